@@ -9,16 +9,16 @@
 #include <filesystem>
 #include <mutex>
 
-#include "io/output_file.hpp"
-#include "io/sha256.hpp"
+#include "files/output_file.hpp"
+#include "files/sha256.hpp"
 #include "jobs/count.hpp"
-#include "jobs/tour_writer.hpp"
 #include "plan/list_plan.hpp"
 #include "plan/method.hpp"
 #include "search/count_scheduler.hpp"
 #include "search/list_scheduler.hpp"
 #include "search/order.hpp"
 #include "search/parts.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
+#include "base/random.hpp"
 #include "board/check.hpp"
-#include "board/random.hpp"
-#include "io/block_encoder.hpp"
-#include "io/byte_source.hpp"
-#include "io/notation.hpp"
-#include "io/tour_reader.hpp"
-#include "jobs/tour_set.hpp"
+#include "board/notation.hpp"
+#include "files/byte_source.hpp"
+#include "formats/block_encoder.hpp"
+#include "read/tour_reader.hpp"
+#include "stream/tour_set.hpp"
 
 namespace ktour {
 namespace {

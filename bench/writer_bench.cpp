@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "io/archive_reader.hpp"
-#include "io/block_encoder.hpp"
-#include "jobs/tour_writer.hpp"
+#include "formats/archive_reader.hpp"
+#include "formats/block_encoder.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace {

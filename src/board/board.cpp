@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 
 namespace ktour {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "ktour/board.hpp"
 
 namespace ktour {

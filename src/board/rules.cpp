@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 
 namespace ktour {
 namespace {

@@ -6,7 +6,7 @@
 #include <boost/program_options/parsers.hpp>
 #include <numeric>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 #include "cli/command.hpp"
 
 namespace ktour::cli {

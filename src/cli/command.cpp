@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 
 namespace ktour::cli {
 

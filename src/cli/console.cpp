@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
+#include "board/notation.hpp"
 #include "cli/signals.hpp"
-#include "io/notation.hpp"
 
 namespace ktour::cli {
 namespace {

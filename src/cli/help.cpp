@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 
 namespace ktour::cli {
 

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "board/notation.hpp"
 #include "board/rules.hpp"
-#include "board/words.hpp"
-#include "io/notation.hpp"
-#include "io/output_file.hpp"
-#include "io/question_json.hpp"
-#include "io/record.hpp"
+#include "files/output_file.hpp"
+#include "formats/question_json.hpp"
+#include "formats/record.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "io/board_file.hpp"
-#include "io/notation.hpp"
+#include "board/notation.hpp"
+#include "read/board_file.hpp"
 
 namespace ktour::cli {
 namespace {

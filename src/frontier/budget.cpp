@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 
 namespace ktour::frontier {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 #include "frontier/midway.hpp"
 #include "frontier/pairing.hpp"
 

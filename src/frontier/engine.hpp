@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "board/problem.hpp"
+#include "graph/problem.hpp"
 #include "ktour/number.hpp"
 #include "run/run.hpp"
 #include "run/stash.hpp"

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "frontier/engine.hpp"
 #include "frontier/pairing.hpp"
 

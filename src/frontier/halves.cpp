@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 #include "frontier/join.hpp"
 
 namespace ktour::frontier {

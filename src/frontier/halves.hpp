@@ -6,9 +6,9 @@
 #include <functional>
 #include <vector>
 
-#include "frontier/order.hpp"
 #include "frontier/tally.hpp"
 #include "ktour/number.hpp"
+#include "order/order.hpp"
 
 namespace ktour::frontier {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 
 namespace ktour::frontier {
 namespace {

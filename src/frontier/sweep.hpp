@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "frontier/peel.hpp"
+#include "order/peel.hpp"
 
 namespace ktour::frontier {
 

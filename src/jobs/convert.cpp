@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
-#include "jobs/read_tours.hpp"
-#include "jobs/tour_writer.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "stream/read_tours.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace {

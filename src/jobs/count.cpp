@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "board/proofs.hpp"
-#include "board/words.hpp"
-#include "jobs/checkpoint.hpp"
-#include "jobs/limits.hpp"
-#include "jobs/shard.hpp"
+#include "ledger/checkpoint.hpp"
 #include "plan/choice.hpp"
+#include "run/limits.hpp"
+#include "run/shard.hpp"
 
 namespace ktour {
 namespace {

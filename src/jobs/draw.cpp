@@ -1,11 +1,11 @@
 #include "ktour/draw.hpp"
 
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "board/check.hpp"
-#include "board/fail.hpp"
-#include "board/words.hpp"
-#include "io/picture.hpp"
-#include "io/tour_reader.hpp"
+#include "draw/picture.hpp"
 #include "ktour/find.hpp"
+#include "read/tour_reader.hpp"
 #include "run/run.hpp"
 
 namespace ktour {

@@ -2,20 +2,20 @@
 
 #include <stdexcept>
 
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "board/check.hpp"
-#include "board/fail.hpp"
+#include "board/notation.hpp"
 #include "board/proofs.hpp"
 #include "board/symmetry.hpp"
-#include "board/words.hpp"
-#include "io/notation.hpp"
 #include "jobs/count.hpp"
 #include "jobs/find.hpp"
 #include "jobs/list.hpp"
-#include "jobs/tour_writer.hpp"
 #include "search/kernel.hpp"
 #include "solve/backtrack.hpp"
 #include "solve/construction.hpp"
 #include "solve/portfolio.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace {

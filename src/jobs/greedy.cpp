@@ -4,10 +4,10 @@
 #include <atomic>
 #include <optional>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "board/rules.hpp"
-#include "board/words.hpp"
-#include "jobs/limits.hpp"
+#include "run/limits.hpp"
 #include "run/run.hpp"
 #include "solve/greedy_walk.hpp"
 

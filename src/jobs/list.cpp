@@ -2,16 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
-#include "io/output_file.hpp"
-#include "jobs/checkpoint.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "files/output_file.hpp"
 #include "jobs/count.hpp"
-#include "jobs/limits.hpp"
 #include "jobs/list.hpp"
-#include "jobs/shard.hpp"
-#include "jobs/tour_writer.hpp"
+#include "ledger/checkpoint.hpp"
 #include "plan/listing.hpp"
+#include "run/limits.hpp"
+#include "run/shard.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace {

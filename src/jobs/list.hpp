@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/tour_batch.hpp"
 #include "board/rules.hpp"
-#include "board/tour_batch.hpp"
 #include "run/run.hpp"
 
 namespace ktour {

@@ -6,13 +6,13 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "board/fail.hpp"
-#include "io/archive_chunk.hpp"
-#include "io/output_target.hpp"
-#include "jobs/merge_audit.hpp"
-#include "jobs/merge_sorted.hpp"
-#include "jobs/read_tours.hpp"
-#include "jobs/tour_writer.hpp"
+#include "base/fail.hpp"
+#include "files/output_target.hpp"
+#include "formats/archive_chunk.hpp"
+#include "ledger/audit.hpp"
+#include "stream/merge_sorted.hpp"
+#include "stream/read_tours.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace merging {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 #include "frontier/strip.hpp"
 #include "jobs/count.hpp"
 

@@ -4,17 +4,17 @@
 #include <memory>
 #include <random>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
-#include "io/encoding.hpp"
-#include "io/output_file.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "files/output_file.hpp"
+#include "formats/encoding.hpp"
 #include "jobs/count.hpp"
-#include "jobs/limits.hpp"
 #include "jobs/sample_source.hpp"
-#include "jobs/sample_splits.hpp"
-#include "jobs/shard.hpp"
-#include "jobs/tour_set.hpp"
-#include "jobs/tour_writer.hpp"
+#include "run/limits.hpp"
+#include "run/shard.hpp"
+#include "sample/splits.hpp"
+#include "stream/tour_set.hpp"
+#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace sampling {

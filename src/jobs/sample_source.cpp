@@ -1,8 +1,8 @@
 #include "jobs/sample_source.hpp"
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "board/proofs.hpp"
-#include "board/words.hpp"
 #include "jobs/list.hpp"
 #include "search/kernel.hpp"
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "frontier/sampler.hpp"
+#include "sample/sampler.hpp"
 
 namespace ktour::sampling {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "board/check.hpp"
-#include "jobs/read_tours.hpp"
-#include "jobs/tour_set.hpp"
+#include "stream/read_tours.hpp"
+#include "stream/tour_set.hpp"
 
 namespace ktour {
 namespace {

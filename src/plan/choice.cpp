@@ -1,6 +1,6 @@
 #include "plan/choice.hpp"
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 
 namespace ktour::plan {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "board/proofs.hpp"
-#include "board/words.hpp"
 #include "plan/classes.hpp"
 #include "plan/directed.hpp"
 #include "plan/paths.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 #include "plan/paths.hpp"
 #include "search/kernel.hpp"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "board/fail.hpp"
-#include "board/random.hpp"
+#include "base/fail.hpp"
+#include "base/random.hpp"
 #include "frontier/engine.hpp"
 #include "plan/method.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
+#include "base/fail.hpp"
 #include "board/proofs.hpp"
 #include "plan/paths.hpp"
 

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "base/tour_batch.hpp"
 #include "board/symmetry.hpp"
-#include "board/tour_batch.hpp"
 #include "run/run.hpp"
 #include "search/kernel.hpp"
 

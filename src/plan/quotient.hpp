@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "board/problem.hpp"
 #include "board/symmetry.hpp"
+#include "graph/problem.hpp"
 
 namespace ktour::plan {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "plan/method.hpp"
 #include "plan/paths.hpp"
 #include "run/resources.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "board/problem.hpp"
+#include "graph/problem.hpp"
 
 namespace ktour::plan {
 

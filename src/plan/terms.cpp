@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 
 namespace ktour::plan {
 namespace {

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "board/problem.hpp"
 #include "board/symmetry.hpp"
+#include "graph/problem.hpp"
 
 namespace ktour::plan {
 

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "board/problem.hpp"
+#include "graph/problem.hpp"
 #include "search/bitboard.hpp"
 
 namespace ktour::search {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "board/problem.hpp"
+#include "graph/problem.hpp"
 #include "search/task.hpp"
 
 namespace ktour::search {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "board/problem.hpp"
+#include "graph/problem.hpp"
 #include "run/run.hpp"
 
 namespace ktour::search {

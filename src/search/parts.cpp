@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "board/fail.hpp"
-#include "board/random.hpp"
+#include "base/fail.hpp"
+#include "base/random.hpp"
 
 namespace ktour::search {
 namespace {

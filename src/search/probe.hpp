@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "search/task.hpp"
 #include "search/tree.hpp"
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "board/tour_batch.hpp"
+#include "base/tour_batch.hpp"
 #include "ktour/number.hpp"
 #include "search/prefix.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "base/random.hpp"
 #include "board/move_table.hpp"
-#include "board/random.hpp"
 #include "solve/effort.hpp"
 
 namespace ktour::solve {

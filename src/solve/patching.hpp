@@ -7,8 +7,8 @@
 
 #include <vector>
 
+#include "base/random.hpp"
 #include "board/move_table.hpp"
-#include "board/random.hpp"
 #include "solve/links.hpp"
 
 namespace ktour::solve {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "board/fail.hpp"
-#include "board/words.hpp"
+#include "base/fail.hpp"
+#include "base/words.hpp"
 #include "ktour/number.hpp"
 
 namespace ktour {

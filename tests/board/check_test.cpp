@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "board/random.hpp"
-#include "io/notation.hpp"
+#include "base/random.hpp"
+#include "board/notation.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

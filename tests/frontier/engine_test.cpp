@@ -7,10 +7,10 @@
 #include <limits>
 #include <thread>
 
-#include "frontier/anneal.hpp"
 #include "frontier/halves.hpp"
 #include "frontier/problems.hpp"
 #include "ktour/error.hpp"
+#include "order/anneal.hpp"
 #include "support/oracle.hpp"
 
 namespace ktour::testing {

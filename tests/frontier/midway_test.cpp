@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "frontier/problems.hpp"
 #include "ktour/error.hpp"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "frontier/join.hpp"
 #include "frontier/signature.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 
 namespace ktour::testing {
 

@@ -1,4 +1,4 @@
-# The libFuzzer programs, as a project of their own: they need Clang, and only the two folders that parse.
+# The libFuzzer programs, as a project of their own: they need Clang, and only the folders that parse.
 # scripts/fuzz builds and runs them.
 cmake_minimum_required(VERSION 3.22)
 project(ktour_fuzz LANGUAGES CXX)
@@ -15,7 +15,7 @@ add_link_options(-fsanitize=fuzzer ${sanitizers} -Wl,--gc-sections)
 
 add_library(parsers STATIC harness.cpp)
 set_target_properties(parsers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder board io)
+foreach(folder base graph board files formats read)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/${folder}/*.cpp)
     target_sources(parsers PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})

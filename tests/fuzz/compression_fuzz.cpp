@@ -1,7 +1,7 @@
 // zstd and gzip.
 #include "harness.hpp"
 
-#include "io/read/decompress.hpp"
+#include "files/decompress.hpp"
 
 void ktour::fuzz::try_input(std::string_view bytes) {
     constexpr std::size_t most_bytes = 1 << 16;

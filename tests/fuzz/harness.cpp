@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "board/check.hpp"
-#include "io/byte_source.hpp"
-#include "io/tour_reader.hpp"
+#include "files/byte_source.hpp"
 #include "ktour/error.hpp"
+#include "read/tour_reader.hpp"
 
 namespace ktour::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 // What is typed on the command line. The first byte chooses the parser.
 #include "harness.hpp"
 
-#include "io/notation.hpp"
+#include "board/notation.hpp"
 #include "ktour/number.hpp"
 
 void ktour::fuzz::try_input(std::string_view bytes) {

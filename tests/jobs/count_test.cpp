@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "board/symmetry.hpp"
-#include "io/record.hpp"
+#include "formats/record.hpp"
 #include "plan/choice.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "board/random.hpp"
-#include "jobs/merge_audit.hpp"
-#include "jobs/tour_writer.hpp"
+#include "base/random.hpp"
+#include "ledger/audit.hpp"
+#include "stream/tour_writer.hpp"
 #include "support/written_files.hpp"
 
 namespace ktour::merge_test {

@@ -4,11 +4,11 @@
 
 #include <map>
 
-#include "board/random.hpp"
-#include "io/tour_reader.hpp"
-#include "jobs/tour_set.hpp"
-#include "jobs/tour_writer.hpp"
+#include "base/random.hpp"
 #include "ktour/convert.hpp"
+#include "read/tour_reader.hpp"
+#include "stream/tour_set.hpp"
+#include "stream/tour_writer.hpp"
 #include "support/questions.hpp"
 #include "support/written_files.hpp"
 

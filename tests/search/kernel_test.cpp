@@ -5,7 +5,7 @@
 #include <numeric>
 #include <thread>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "search/count_scheduler.hpp"
 #include "search/order.hpp"
 #include "search/parts.hpp"

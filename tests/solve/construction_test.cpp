@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "board/check.hpp"
 #include "board/proofs.hpp"
-#include "board/random.hpp"
 #include "support/questions.hpp"
 
 namespace ktour::solve {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "board/random.hpp"
+#include "base/random.hpp"
 #include "board/symmetry.hpp"
 #include "ktour/error.hpp"
 #include "support/oracle.hpp"

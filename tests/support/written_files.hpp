@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "board/tour_batch.hpp"
+#include "base/tour_batch.hpp"
 #include "ktour/error.hpp"
 #include "support/oracle.hpp"
 

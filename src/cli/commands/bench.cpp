@@ -1,11 +1,11 @@
-#include "jobs/bench.hpp"
+#include "benchmark/bench.hpp"
 
-#include "board/words.hpp"
+#include "base/words.hpp"
+#include "benchmark/report.hpp"
+#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "io/notation.hpp"
-#include "io/output_file.hpp"
-#include "jobs/bench_report.hpp"
+#include "files/output_file.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/input_options.hpp"
 #include "cli/results.hpp"

@@ -4,15 +4,15 @@
 #include <fstream>
 #include <sstream>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
+#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
-#include "io/notation.hpp"
-#include "io/output_file.hpp"
-#include "io/question_json.hpp"
-#include "io/record.hpp"
-#include "jobs/checkpoint.hpp"
+#include "files/output_file.hpp"
+#include "formats/question_json.hpp"
+#include "formats/record.hpp"
+#include "ledger/checkpoint.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <cstdlib>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/input_options.hpp"
 #include "cli/shared_options.hpp"
-#include "io/output_file.hpp"
+#include "files/output_file.hpp"
 
 namespace ktour::cli {
 namespace {

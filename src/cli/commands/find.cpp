@@ -3,13 +3,13 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
+#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "io/notation.hpp"
-#include "io/output_file.hpp"
-#include "io/picture.hpp"
-#include "io/question_json.hpp"
+#include "draw/picture.hpp"
+#include "files/output_file.hpp"
+#include "formats/question_json.hpp"
 #include "ktour/draw.hpp"
 
 namespace ktour::cli {

@@ -5,7 +5,7 @@
 #include "board/rules.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "io/picture.hpp"
+#include "draw/picture.hpp"
 
 namespace ktour::cli {
 namespace {

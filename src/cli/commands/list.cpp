@@ -1,6 +1,6 @@
 #include "ktour/list.hpp"
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"

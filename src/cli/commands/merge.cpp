@@ -1,11 +1,11 @@
 #include "ktour/merge.hpp"
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
-#include "io/output_file.hpp"
-#include "jobs/merge_audit.hpp"
+#include "files/output_file.hpp"
+#include "ledger/audit.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -1,8 +1,8 @@
+#include "board/notation.hpp"
 #include "board/rules.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
-#include "io/notation.hpp"
-#include "io/picture.hpp"
+#include "draw/picture.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
-#include "io/question_json.hpp"
-#include "jobs/sample_splits.hpp"
+#include "formats/question_json.hpp"
+#include "sample/splits.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <iterator>
 
-#include "board/words.hpp"
+#include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/input_options.hpp"
 #include "cli/shared_options.hpp"
-#include "io/manifest.hpp"
-#include "io/question_json.hpp"
+#include "formats/manifest.hpp"
+#include "formats/question_json.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "draw/picture.hpp"
+
+namespace ktour {
+namespace {
+
+// Each sets the text's colour too, so that it reads on a light and on a dark terminal.
+constexpr std::string_view ansi_light = "\x1b[38;5;16;48;5;230m";
+constexpr std::string_view ansi_dark = "\x1b[38;5;16;48;5;180m";
+constexpr std::string_view ansi_start = "\x1b[1;38;5;231;48;5;28m";
+constexpr std::string_view ansi_end = "\x1b[1;38;5;231;48;5;124m";
+constexpr std::string_view ansi_reset = "\x1b[0m";
+
+std::string ruled_line(std::uint32_t cols, std::size_t cell_width, std::string_view left, std::string_view between,
+                       std::string_view right) {
+    std::string line(left);
+    for (std::uint32_t col = 0; col < cols; ++col) {
+        for (std::size_t at = 0; at < cell_width; ++at) line += "─";
+        line += col + 1 < cols ? between : right;
+    }
+    return line + '\n';
+}
+
+/// By index: the step, from 1, at which the path is there, or 0.
+std::vector<std::uint32_t> steps_by_square(const Board& board, std::span<const Square> path) {
+    std::vector<std::uint32_t> steps(board.frame_size());
+    for (std::uint32_t at = 0; at < path.size(); ++at) steps[path[at]] = at + 1;
+    return steps;
+}
+
+}  // namespace
+
+std::string number_grid(const Board& board, const std::function<std::optional<std::uint32_t>(Square)>& number) {
+    std::uint32_t largest = 0;
+    for (const Square square : board.squares()) largest = std::max(largest, number(square).value_or(0));
+    const std::size_t width = std::to_string(largest).size();
+    std::string text;
+    text.reserve((width + 1) * board.frame_size());
+    for (Square square = 0; square < board.frame_size(); ++square) {
+        std::string cell = board.contains(square) ? "." : "#";
+        if (const auto value = board.contains(square) ? number(square) : std::nullopt) cell = std::to_string(*value);
+        text.append(width - cell.size(), ' ').append(cell) += board.col(square) + 1 == board.cols() ? '\n' : ' ';
+    }
+    return text;
+}
+
+std::string step_grid(const Board& board, std::span<const Square> path) {
+    const std::vector<std::uint32_t> steps = steps_by_square(board, path);
+    return number_grid(board,
+                       [&](Square square) { return steps[square] ? std::optional(steps[square]) : std::nullopt; });
+}
+
+std::string terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour) {
+    const std::vector<Square>& tour = drawn.tour;
+    const std::vector<std::uint32_t> step_of = steps_by_square(board, tour);
+    const std::size_t digits =
+        std::max(std::to_string(tour.size()).size(), column_label(board, board.cols() - 1).size());
+    const std::string margin(std::to_string(board.rows()).size() + 1, ' ');
+    const auto painted = [&](const std::string& text, std::string_view colour) {
+        return in_colour ? fmt::format("{}{}{}", colour, text, ansi_reset) : text;
+    };
+    const auto cell = [&](Square square) {
+        if (!board.contains(square)) return fmt::format(" {:#>{}} ", "", digits);
+        const std::string_view ground = is_dark(board, square) ? ansi_dark : ansi_light;
+        return painted(fmt::format(" {:>{}} ", step_of[square], digits),
+                       square == tour.front() ? ansi_start : (square == tour.back() ? ansi_end : ground));
+    };
+
+    std::string text = drawn.caption.empty() ? "" : drawn.caption + '\n';
+    text += margin + ruled_line(board.cols(), digits + 2, "┌", "┬", "┐");
+    const std::string between_rows = margin + ruled_line(board.cols(), digits + 2, "├", "┼", "┤");
+    for (std::uint32_t row = 0; row < board.rows(); ++row) {
+        if (row > 0) text += between_rows;
+        text += fmt::format("{:>{}} │", board.rows() - row, margin.size() - 1);
+        for (std::uint32_t col = 0; col < board.cols(); ++col) text += cell(board.at(row, col)) + "│";
+        text += '\n';
+    }
+    text += margin + ruled_line(board.cols(), digits + 2, "└", "┴", "┘");
+    text += margin.substr(1);
+    for (std::uint32_t col = 0; col < board.cols(); ++col) {
+        text += fmt::format("{:>{}}", column_label(board, col), digits + 3);
+    }
+    return text + fmt::format("\n{}from {} to {}{}\n", margin, painted(board.name(tour.front()), ansi_start),
+                              painted(board.name(tour.back()), ansi_end),
+                              has_closing_move(board, tour) ? ", closed" : "");
+}
+
+}  // namespace ktour

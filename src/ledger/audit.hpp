@@ -1,0 +1,42 @@
+// A merge that lacks a shard, or has one twice, still gives a plausible number. So every file must say which shard of
+// which job it is, and nothing is merged until the set is exactly whole.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "formats/manifest.hpp"
+#include "formats/record.hpp"
+#include "run/run.hpp"
+
+namespace ktour::merging {
+
+struct ShardFile {
+    const Manifest& manifest() const { return std::get<Manifest>(content); }
+    const Record& record() const { return std::get<Record>(content); }
+
+    std::string path;
+    Shard shard;
+    /// A count's record, or the manifest of a file of tours.
+    std::variant<Record, Manifest> content;
+};
+
+/// The one finished file of each shard of a job, by rising shard. Throws Error unless `paths` are just that, besides
+/// manifests and a listing's checkpoints.
+std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& run);
+
+/// Whether any of these files has a manifest, as a shard of tours does.
+bool any_holds_tours(const std::vector<std::string>& paths);
+
+/// Throws Error if `output` is one of these files, which overwriting would destroy.
+void refuse_output_among(const std::vector<std::string>& paths, const std::string& output);
+
+/// Rising numbers as `sbatch --array` takes them: `0,3-5`.
+std::string array_ranges(const std::vector<std::uint32_t>& numbers);
+
+/// The remedy for these shards of `count`.
+std::string rerun_advice(const std::vector<std::uint32_t>& shards, std::uint32_t count);
+
+}  // namespace ktour::merging

@@ -1,0 +1,48 @@
+// The order of the squares decides the number of states, by factors of hundreds. This chooses where to cut the board
+// and how to order each side. The choice depends on the graph alone, and its effort on the work that it can save.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "order/peel.hpp"
+#include "run/run.hpp"
+
+namespace ktour::frontier {
+
+struct Order {
+    /// Those that the sweeps finish with earliest come last.
+    std::vector<Vertex> cut;
+    std::array<std::vector<Stage>, 2> sides;
+    /// A group, identity first.
+    std::vector<CutSymmetry> symmetries;
+    /// If set, the second side's stages are the first's under this map, so that one sweep can serve for both.
+    std::optional<Permutation> twin;
+
+    /// Into how many parts the job should fall: as many as were asked for or more, but 1 if that would not divide the
+    /// work.
+    std::size_t parts = 1;
+
+    /// Predictions: all the work, measured in states, the join's share of it, and the states of the largest frontier.
+    double states = 0;
+    double join_states = 0;
+    double peak_states = 0;
+    /// The most vertices on a frontier.
+    std::uint32_t width = 0;
+
+    /// Whether many steps are about as large as the largest, as on a long strip. Parts and passes then have nearly all
+    /// their states in common.
+    bool is_level() const { return parts == 1 && states - join_states > (twin ? 16 : 32) * peak_states; }
+    /// If so, there are only predictions, and no stages.
+    bool too_wide() const { return width > max_width; }
+};
+
+/// The order for a given cut, from beam searches of this width.
+Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, std::size_t beam);
+
+/// Variant 0 is the best order found. The others differ from it and from each other, and use no symmetry.
+Order choose_order(const Graph& graph, Run& run, std::uint32_t variant = 0, std::size_t least_parts = 1);
+
+}  // namespace ktour::frontier

@@ -1,0 +1,29 @@
+#include "read/clues.hpp"
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "read/limits.hpp"
+
+namespace ktour::reading {
+
+Question Clues::question_on(const Board& board) const {
+    check_readable_size(board.rows(), board.cols(), name);
+    Question result = question.value_or(Question{board});
+    if (amend) amend(result);
+    return result;
+}
+
+void check_readable_size(std::uint64_t rows, std::uint64_t cols, const std::string& name) {
+    if (rows == 0 || cols <= max_squares / rows) return;
+    refuse(
+        "{} would be on a {}x{} board, but tours are read on boards of up to {} squares; if that is not its board, "
+        "give --board",
+        name, rows, cols, with_commas(std::to_string(max_squares)));
+}
+
+void refuse_long_line(const std::string& name) {
+    refuse("{} has a line that is longer than the limit of {}; check that it holds tours, with a line end after each",
+           name, describe_bytes(max_tour_bytes));
+}
+
+}  // namespace ktour::reading

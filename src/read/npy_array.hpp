@@ -1,0 +1,34 @@
+// NumPy's .npy format: a header in Python's syntax, then the values.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "files/byte_source.hpp"
+
+namespace ktour::reading {
+
+struct NpyArray {
+    /// Reads the header. Throws Error unless the array has one to three axes of plain numbers.
+    NpyArray(ByteSource& bytes, const std::string& name);
+
+    /// The values of whole items as text: a line for each run along the last axis, and an empty line after each item
+    /// that has two axes of its own.
+    std::string as_text(std::string_view values) const;
+
+    /// Values that are stored with the first axis changing fastest, in the usual order.
+    std::string in_c_order(std::string_view values) const;
+
+    char kind = 'u';  ///< `u`, `i` or `f`.
+    std::size_t value_bytes = 1;
+    bool big_endian = false;
+    bool fortran_order = false;
+    std::vector<std::uint64_t> shape;
+    /// An item is what the first axis counts, or the whole of an array that has only one.
+    std::uint64_t items = 0;
+    std::uint64_t item_bytes = 0;
+};
+
+}  // namespace ktour::reading

@@ -1,0 +1,88 @@
+#include "read/prior.hpp"
+
+#include "base/fail.hpp"
+#include "files/byte_source.hpp"
+#include "files/sha256.hpp"
+#include "read/limits.hpp"
+
+namespace ktour::reading {
+namespace {
+
+Form form_of(const Encoding& encoding) {
+    if (encoding.format == Format::grid) return Form::grid;
+    if (encoding.format != Format::squares || encoding.notation == Notation::index) return Form::indices;
+    return encoding.notation == Notation::pairs ? Form::pairs : Form::squares;
+}
+
+}  // namespace
+
+std::optional<Manifest> load_manifest(const std::string& path) {
+    try {
+        return read_manifest(path);
+    } catch (const Error& error) {
+        const std::string_view message = error.what();
+        if (message.find("--no-manifest") != std::string_view::npos) throw;
+        throw Error(error.kind(), fmt::format("{} (--no-manifest reads the tours without it)", message));
+    }
+}
+
+void refuse_if_manifest(const std::string& path) {
+    const std::string ending = manifest_path("");
+    if (!path.ends_with(ending)) return;
+    const std::string described = path.substr(0, path.size() - ending.size());
+    try {
+        if (!read_manifest(described)) return;
+    } catch (const Error&) {
+        return;  // other JSON, which may hold tours
+    }
+    refuse("{} is a manifest, and holds no tours; give {}", quote(path), quote(described));
+}
+
+void refuse_manifest(const std::string& path, const std::string& difference) {
+    refuse("{} does not match its manifest {}: {}; if the file was changed on purpose, give --no-manifest", quote(path),
+           quote(manifest_path(path)), difference);
+}
+
+void check_digest(const Manifest& manifest, const std::string& path, const std::function<void()>& check_stop) {
+    FileSource file(path, check_stop);
+    if (file.size() != manifest.bytes) {
+        refuse_manifest(path, fmt::format("it has {} bytes, not {}", file.size().value_or(0), manifest.bytes));
+    }
+    Sha256 digest;
+    for (std::string piece; file.read(piece, block_bytes) > 0; piece.clear()) digest.add(piece);
+    if (digest.hex() != manifest.sha256) refuse_manifest(path, "its SHA-256 differs");
+}
+
+Question overlay(Question recorded, const std::optional<Question>& asked) {
+    if (!asked) return recorded;
+    const Board& board = asked->board;
+    // A bare size leaves the recorded holes as they are. On another shape, the recorded squares would mean nothing.
+    const bool is_same_shape = board.rows() == recorded.board.rows() && board.cols() == recorded.board.cols() &&
+                               (board.size() == board.frame_size() || board.holes() == recorded.board.holes());
+    const Piece piece = board.piece() == Piece() ? recorded.board.piece() : board.piece();
+    if (!is_same_shape) recorded = {board, recorded.kind, recorded.equivalence};
+    recorded.board.set_piece(piece);
+
+    const Question defaults{Board(1, 1)};
+    const auto take = [&](auto... members) {
+        ((recorded.*members = (*asked).*members == defaults.*members ? recorded.*members : (*asked).*members), ...);
+    };
+    take(&Question::kind, &Question::equivalence, &Question::start, &Question::end, &Question::prefix, &Question::steps,
+         &Question::required, &Question::forbidden);
+    return recorded;
+}
+
+Clues gather_clues(const Input& input, const Manifest* manifest, std::string name) {
+    if (input.base > 1U) refuse("numbers count from 0 or from 1, not from {}; give --base 0 or --base 1", *input.base);
+    Clues clues{std::move(name), input.question, input.amend, input.form, input.base};
+    if (manifest == nullptr) return clues;
+
+    const Form form = form_of(manifest->encoding);
+    clues.question = overlay(manifest->question, input.question);
+    clues.form = input.form.value_or(form);
+    if (!input.base && clues.form == form && form != Form::squares) clues.base = form == Form::indices ? 0 : 1;
+    clues.may_be_empty = manifest->tours == 0;
+    return clues;
+}
+
+}  // namespace ktour::reading

@@ -1,0 +1,31 @@
+// What a manifest or an archive's header says of the tours, and how the user's word goes before it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "formats/manifest.hpp"
+#include "read/clues.hpp"
+
+namespace ktour::reading {
+
+/// The manifest beside a file. Throws Error if it cannot be read.
+std::optional<Manifest> load_manifest(const std::string& path);
+
+/// Throws Error if the file is itself a manifest.
+void refuse_if_manifest(const std::string& path);
+
+/// Throws the Error for a manifest that belongs to other tours.
+[[noreturn]] void refuse_manifest(const std::string& path, const std::string& difference);
+
+/// Throws Error unless the file has the manifest's size and digest.
+void check_digest(const Manifest& manifest, const std::string& path, const std::function<void()>& check_stop);
+
+/// The recorded question, with whatever `asked` says in its place.
+Question overlay(Question recorded, const std::optional<Question>& asked);
+
+/// `manifest` may be null.
+Clues gather_clues(const Input& input, const Manifest* manifest, std::string name);
+
+}  // namespace ktour::reading

@@ -1,0 +1,255 @@
+#include "read/tour_reader.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "files/decompress.hpp"
+#include "read/prior.hpp"
+#include "read/tour_source.hpp"
+
+namespace ktour {
+namespace {
+
+/// How many bytes tell the binary formats apart.
+constexpr std::size_t format_probe_bytes = 12;
+
+/// Keeps the tours from position `begin` up to `end`.
+void keep_positions(ReadBlock& block, std::uint64_t begin, std::uint64_t end) {
+    const auto bad_before = [&](std::uint64_t position) {
+        return std::ranges::lower_bound(block.bad, position, {}, &BadTour::position) - block.bad.begin();
+    };
+    const auto bad_begin = bad_before(begin);
+    const auto bad_end = bad_before(end);
+    const std::size_t first_valid = begin - bad_begin;
+    const std::size_t count = end - bad_end - first_valid;
+    block.valid.with_cells([&](auto& cells) {
+        cells.resize((first_valid + count) * block.valid.length());
+        cells.erase(cells.begin(), cells.begin() + first_valid * block.valid.length());
+    });
+    block.bad.erase(block.bad.begin() + bad_end, block.bad.end());
+    block.bad.erase(block.bad.begin(), block.bad.begin() + bad_begin);
+    for (BadTour& bad : block.bad) bad.position -= begin;
+    block.first += begin;
+}
+
+std::string describe_skipped(const SkippedLines& skipped) {
+    if (skipped.count == 0) return {};
+    const std::string more =
+        skipped.count == 1 ? "" : " and " + with_commas(std::to_string(skipped.count - 1)) + " more";
+    return fmt::format("left out line {} ({}){} as no part of a tour", skipped.first, skipped.first_text, more);
+}
+
+}  // namespace
+
+struct TourReader::State {
+    State(const Input& input, ReadSettings given)
+        : settings(std::move(given)),
+          path(input.path),
+          name(settings.source != nullptr ? "the input" : input_name(path)),
+          end(settings.skip + std::min(settings.limit.value_or(all), all - settings.skip)) {
+        ByteSource* bytes = settings.source != nullptr ? settings.source : &file.emplace(path, settings.check_stop);
+        const bool is_named_file = file && file->size() && path != "-";
+        if (is_named_file) reading::refuse_if_manifest(path);
+        if (is_named_file && input.use_manifest) manifest = reading::load_manifest(path);
+        reading::Clues clues = reading::gather_clues(input, manifest ? &*manifest : nullptr, name);
+        clues.check_stop = settings.check_stop;
+        clues.every_line = settings.score_lines && input.question && input.form;
+
+        // An archive that is cut to nothing has only its name and its manifest to show what it was.
+        const std::string_view start = bytes->peek(format_probe_bytes);
+        is_archive = looks_like_archive(start) || (manifest && manifest->encoding.format == Format::tours) ||
+                     (start.empty() && path.ends_with(".tours"));
+        if (is_archive) {
+            open_archive(input, clues, *bytes, is_named_file);
+            return;
+        }
+        if (manifest) reading::check_digest(*manifest, path, settings.check_stop);
+        unpacked = reading::open_decompressor(*bytes, name);
+        if (unpacked) bytes = unpacked.get();
+        if (looks_like_archive(bytes->peek(format_probe_bytes))) {
+            open_archive(input, clues, *bytes, false);
+        } else if (reading::looks_like_npy(bytes->peek(format_probe_bytes))) {
+            source = reading::open_npy(*bytes, std::move(clues));
+        } else {
+            source = reading::open_text(*bytes, std::move(clues));
+        }
+    }
+
+    void open_archive(const Input& input, reading::Clues& clues, ByteSource& bytes, bool can_seek) {
+        if (input.form || input.base)
+            refuse("{} is an archive, which has one reading; leave out --from and --base", name);
+        const auto read = [this, &bytes, can_seek](std::uint64_t offset, std::size_t count) {
+            if (can_seek) file->seek(offset);
+            std::string piece;
+            bytes.read(piece, count);
+            return piece;
+        };
+        auto archive =
+            std::make_unique<ArchiveReader>(ArchiveSource{name, read, can_seek ? file->size() : std::nullopt});
+        const Board& board = archive->question().board;
+        // Its own checksums cover what is read of an archive, and hashing it all would undo its random access.
+        if (manifest && (manifest->bytes != file->size() || manifest->tours != archive->total() ||
+                         Rules(manifest->question).question() != Rules(archive->question()).question())) {
+            reading::refuse_manifest(path, "its size or its question differs");
+        }
+        clues.question = reading::overlay(archive->question(), input.question);
+        if (clues.question->board.rows() != board.rows() || clues.question->board.cols() != board.cols()) {
+            refuse("{} holds tours of a {}x{} board; leave out --board, or give that size", name, board.rows(),
+                   board.cols());
+        }
+        const Question question = clues.question_on(board);
+        source = reading::open_archive(std::move(archive), question);
+    }
+
+    void notice(const std::string& sentence) const {
+        if (settings.on_notice && !sentence.empty()) settings.on_notice(sentence);
+    }
+
+    static constexpr std::uint64_t all = std::numeric_limits<std::uint64_t>::max();
+
+    const ReadSettings settings;
+    const std::string path;
+    const std::string name;
+    const std::uint64_t end;  // the first tour that is not wanted
+    std::optional<FileSource> file;
+    std::optional<Manifest> manifest;
+    std::unique_ptr<ByteSource> unpacked;
+    std::unique_ptr<reading::TourSource> source;
+    bool is_archive = false;
+
+    // read()'s
+    bool fetched_enough = false;
+    bool ended = false;
+
+    // accept()'s
+    std::uint64_t tours = 0;
+    std::uint64_t lines = 0;
+    SkippedLines skipped;
+    std::atomic<bool> satisfied = false;
+
+    // next()'s
+    ReadBlock block;
+    TourBatch batch;
+    std::size_t handed_out = 0;
+    bool finished = false;
+};
+
+TourReader::TourReader(const Input& input, ReadSettings settings)
+    : state_(std::make_unique<State>(input, std::move(settings))) {
+    state_->source->want(state_->settings.skip, state_->end);
+    state_->satisfied = state_->settings.limit == 0U;
+    state_->notice(state_->source->assumptions());
+}
+
+TourReader::~TourReader() = default;
+
+const Rules& TourReader::rules() const { return state_->source->rules(); }
+const std::string& TourReader::name() const { return state_->name; }
+const Manifest* TourReader::manifest() const { return state_->manifest ? &*state_->manifest : nullptr; }
+std::uint64_t TourReader::block_memory() const { return state_->source->block_memory(); }
+bool TourReader::satisfied() const { return state_->satisfied; }
+
+std::optional<std::uint64_t> TourReader::expected_tours() const {
+    const auto total = state_->manifest ? state_->manifest->tours : state_->source->total();
+    if (!total) return std::nullopt;
+    return std::min(*total, state_->end) - std::min(*total, state_->settings.skip);
+}
+
+std::optional<double> TourReader::progress() const {
+    const std::optional<FileSource>& file = state_->file;
+    if (!file || file->size().value_or(0) == 0 || state_->settings.limit) return std::nullopt;
+    return static_cast<double>(file->position()) / static_cast<double>(*file->size());
+}
+
+bool TourReader::read(ReadBlock& block) {
+    State& state = *state_;
+    if (state.ended || state.fetched_enough || state.satisfied) return false;
+    block.raw.place.reset();
+    state.ended = !state.source->read(block.raw);
+    state.fetched_enough = block.raw.place && block.raw.place->first + block.raw.place->tours >= state.end;
+    return !state.ended;
+}
+
+void TourReader::decode(ReadBlock& block) const {
+    // A consumer may have moved the tours away. If not, their memory is used again.
+    if (block.valid.length() != rules().board.size() || block.valid.empty()) block.valid = TourBatch(rules().board);
+    block.valid.truncate(0);
+    block.bad.clear();
+    block.lines = 0;
+    block.skipped = {};
+    state_->source->decode(block);
+}
+
+void TourReader::accept(ReadBlock& block) {
+    State& state = *state_;
+    for (BadTour& bad : block.bad) {
+        if (bad.line > 0) bad.line += state.lines;
+    }
+    if (state.skipped.count == 0) state.skipped = {0, state.lines + block.skipped.first, block.skipped.first_text};
+    state.skipped.count += block.skipped.count;
+    state.lines += block.lines;
+
+    block.first = block.raw.place ? block.raw.place->first : state.tours;
+    state.tours = block.first + block.size();
+    const auto position_of = [&](std::uint64_t tour) {
+        return std::clamp(tour, block.first, state.tours) - block.first;
+    };
+    keep_positions(block, position_of(state.settings.skip), position_of(state.end));
+    if (state.tours >= state.end) state.satisfied = true;
+}
+
+void TourReader::finish() {
+    const State& state = *state_;
+    state.notice(describe_skipped(state.skipped));
+    if (state.satisfied) return;
+
+    const std::uint64_t total = state.source->total().value_or(state.tours);
+    if (state.manifest && state.manifest->tours != total) {
+        reading::refuse_manifest(state.path, fmt::format("it has {} tours, not {}", total, state.manifest->tours));
+    }
+    if (state.manifest && state.is_archive && state.settings.skip == 0) {
+        reading::check_digest(*state.manifest, state.path, state.settings.check_stop);
+    }
+    if (state.settings.skip > 0 && state.settings.skip >= total) {
+        refuse("--skip {} leaves no tour, as {} has {}; skip fewer", state.settings.skip, state.name, total);
+    }
+}
+
+void TourReader::require_valid(const ReadBlock& block) const {
+    if (block.bad.empty()) return;
+    const BadTour& bad = block.bad.front();
+    const std::string skipped = describe_skipped(state_->skipped);
+    refuse("tour {} of {}{} is wrong, {}{}{}; `ktour verify` lists every bad tour", block.first + bad.position + 1,
+           name(), bad.line > 0 ? fmt::format(" (line {})", bad.line) : "",
+           bad.verdict.explanation.starts_with("step") ? "at " : "", bad.verdict.explanation,
+           skipped.empty() ? "" : " (having " + skipped + ")");
+}
+
+bool TourReader::next(TourBatch& tours) {
+    ReadBlock& block = state_->block;
+    while (read(block)) {
+        decode(block);
+        accept(block);
+        require_valid(block);
+        if (block.valid.empty()) continue;
+        tours = std::move(block.valid);
+        return true;
+    }
+    if (!std::exchange(state_->finished, true)) finish();
+    return false;
+}
+
+bool TourReader::next(std::vector<Square>& tour) {
+    State& state = *state_;
+    if (state.handed_out == state.batch.size()) {
+        if (!next(state.batch)) return false;
+        state.handed_out = 0;
+    }
+    state.batch.get(state.handed_out++, tour);
+    return true;
+}
+
+}  // namespace ktour

@@ -1,0 +1,122 @@
+// Reads tours in any format that we write and in the forms that people type, and checks each against its question.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/tour_batch.hpp"
+#include "board/rules.hpp"
+#include "ktour/input.hpp"
+#include "ktour/verdict.hpp"
+
+namespace ktour {
+
+class ByteSource;
+struct Manifest;
+
+struct ReadSettings {
+    /// Tours to pass over unjudged, and how many to read after them.
+    std::uint64_t skip = 0;
+    std::optional<std::uint64_t> limit = {};
+    /// If the Input gives both the board and the form, every line is a tour, an empty or unreadable one too.
+    bool score_lines = false;
+    /// Hears what was assumed and what was left out.
+    std::function<void(const std::string&)> on_notice = {};
+    /// Called now and then during long reads. It throws to give up.
+    std::function<void()> check_stop = {};
+    /// Bytes to read in place of the Input's path.
+    ByteSource* source = nullptr;
+};
+
+struct BadTour {
+    std::uint64_t position = 0;  ///< Among all the tours of its block, from 0.
+    std::uint64_t line = 0;      ///< Counted from 1, or 0 if the format has no lines.
+    Verdict verdict;
+};
+
+/// Titles and comments.
+struct SkippedLines {
+    std::uint64_t count = 0;
+    std::uint64_t first = 0;  ///< The first one's number, and its quoted text.
+    std::string first_text = {};
+};
+
+/// Whole tours as they are stored.
+struct RawBlock {
+    struct Place {
+        std::uint64_t first;
+        std::size_t tours;
+    };
+
+    std::string bytes;
+    std::uint64_t offset = 0;
+    /// Which tours these are, if the format tells that without decoding.
+    std::optional<Place> place = {};
+};
+
+/// A run of tours on its way through TourReader's read(), decode() and accept().
+struct ReadBlock {
+    std::uint64_t size() const { return valid.size() + bad.size(); }
+
+    std::uint64_t first = 0;  ///< How many tours of the input come before these. Set by accept().
+    TourBatch valid;
+    std::vector<BadTour> bad;
+
+    // The rest is the reader's.
+    RawBlock raw;
+    std::uint64_t lines = 0;
+    SkippedLines skipped;
+};
+
+class TourReader {
+public:
+    /// Opens the input, checks its manifest, and settles on one reading and one question. Throws Error if the input is
+    /// empty (unless it is on record as having no tours), damaged, or open to two readings.
+    explicit TourReader(const Input& input, ReadSettings settings = {});
+    ~TourReader();
+
+    const Rules& rules() const;
+    /// The input as messages call it.
+    const std::string& name() const;
+    /// Null if there is none, or if it is not to be used.
+    const Manifest* manifest() const;
+    /// How many tours there are to read within the skip and the limit, if that is on record.
+    std::optional<std::uint64_t> expected_tours() const;
+
+    /// The plain way to read: gives the next tour, or false at the end. A bad tour is an Error.
+    bool next(std::vector<Square>& tour);
+    /// The same for several tours at a time. Do not mix the two.
+    bool next(TourBatch& tours);
+
+    // The parallel way. read() and accept() each take one call at a time, and see the blocks in the same order;
+    // decode() comes between them, on any thread. finish() comes last.
+
+    /// Fetches bytes that hold whole tours. False at the end, or once accept() has seen enough.
+    bool read(ReadBlock& block);
+    /// Parses and checks them.
+    void decode(ReadBlock& block) const;
+    /// Numbers the tours, and drops those outside the settings' skip and limit.
+    void accept(ReadBlock& block);
+    /// Makes the checks that need the whole input, if all of it was read.
+    void finish();
+
+    /// About the most bytes that a block takes.
+    std::uint64_t block_memory() const;
+    /// Whether accept() has seen all the tours that were asked for.
+    bool satisfied() const;
+    /// The share of the input that read() has fetched, if its size is known.
+    std::optional<double> progress() const;
+    /// Throws the Error that names the block's first bad tour, if it has one.
+    void require_valid(const ReadBlock& block) const;
+
+private:
+    struct State;
+
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace ktour

@@ -1,0 +1,40 @@
+#include "run/limits.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "files/output_file.hpp"
+
+namespace ktour {
+
+void check_time(const Run& run, double seconds, std::string_view remedy) {
+    constexpr double minute = 60;
+    constexpr double year = 365.25 * 24 * 3600;
+    const std::string length = fmt::format(
+        "{} on {} thread{}", std::isfinite(seconds) ? "about " + describe_seconds(seconds) : "over 1e+300 years",
+        run.threads(), run.threads() == 1 ? "" : "s");
+    if (seconds > year && !run.options().time_limit && !run.options().no_limits) {
+        refuse("this would take {}; {} (--no-limits starts it anyway)", length, remedy);
+    }
+    // A run that its time limit ends within the minute is not a long one.
+    if (std::min(seconds, run.options().time_limit.value_or(Seconds::max()).count()) > minute) {
+        run.notice(fmt::format("This should take {}.", length));
+    }
+}
+
+void check_disk(const Run& run, const std::string& path, double bytes, std::string_view remedy) {
+    constexpr double margin_for_error = 3;
+    if (run.options().no_limits || is_direct_output(path)) return;
+    std::error_code error;
+    const auto space = std::filesystem::space(
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path), error).parent_path(), error);
+    const auto free = static_cast<double>(space.available);
+    if (!error && bytes > margin_for_error * free) {
+        refuse("this would write about {}, and the disk has {} free; {} (--no-limits starts it anyway)",
+               describe_bytes(bytes), describe_bytes(free), remedy);
+    }
+}
+
+}  // namespace ktour

@@ -1,0 +1,220 @@
+#include "sample/cover_diagram.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+#include <unordered_map>
+#include <utility>
+
+#include "base/fail.hpp"
+
+namespace ktour::sampling {
+namespace {
+
+/// Two bits of degree for each slot of a half.
+using HalfKey = std::uint64_t;
+constexpr int slots_in_a_key = 32;
+
+/// Where a vertex's degree is kept, from its first neighbour's step to its own.
+struct Seat {
+    int half = -1;
+    int shift = 0;
+};
+
+/// What one step asks of its vertex or of one of the later neighbours.
+struct Touch {
+    Vertex vertex = 0;
+    int least = 0;  ///< The degree that it must have reached after the step, given the edges left to it.
+};
+
+struct Plan {
+    std::vector<Seat> seats;
+    std::vector<std::vector<Touch>> later;  // by step
+};
+
+/// Seats each vertex in the emptier half.
+Plan plan_steps(const CoverGraph& graph, const std::vector<Vertex>& order) {
+    Plan plan{std::vector<Seat>(graph.size()), {}};
+    std::array<std::uint32_t, 2> taken{};
+    const auto seat = [&](Vertex vertex) {
+        if (plan.seats[vertex].half >= 0) return;
+        const int half = std::popcount(taken[1]) < std::popcount(taken[0]) ? 1 : 0;
+        const int slot = std::countr_one(taken[half]);
+        if (slot == slots_in_a_key) refuse("this board is too wide to sample exactly; choose a narrower one");
+        taken[half] |= 1U << slot;
+        plan.seats[vertex] = {half, 2 * slot};
+    };
+    std::vector<int> edges_done(graph.size());
+    std::vector<bool> is_decided(graph.size());
+    for (const Vertex vertex : order) {
+        seat(vertex);
+        is_decided[vertex] = true;
+        std::vector<Touch>& later = plan.later.emplace_back();
+        for (const Vertex other : graph.neighbours[vertex]) {
+            if (is_decided[other]) continue;
+            seat(other);
+            const int edges_left = static_cast<int>(graph.neighbours[other].size()) - ++edges_done[other];
+            later.push_back({other, graph.need[other] - edges_left});
+        }
+        taken[plan.seats[vertex].half] &= ~(1U << plan.seats[vertex].shift / 2);
+    }
+    return plan;
+}
+
+/// At most 1 + 9 + 36, since a square has at most eight moves and an end. Their order numbers the covers.
+std::vector<Choice> choices_among(const std::vector<Touch>& later, int need, int earlier) {
+    std::vector<Choice> choices{{}};
+    for (std::size_t one = 0; one < later.size(); ++one) {
+        choices.push_back({{later[one].vertex}, 1});
+        for (std::size_t other = 0; other < one; ++other)
+            choices.push_back({{later[other].vertex, later[one].vertex}, 2});
+    }
+    std::erase_if(choices, [&](const Choice& choice) { return choice.size > need || choice.size + earlier < need; });
+    return choices;
+}
+
+class HalfBuilder {
+public:
+    HalfBuilder(const CoverGraph& graph, const Plan& plan, int half, std::vector<DiagramLayer>& layers)
+        : graph_(graph), plan_(plan), half_(half), layers_(layers) {}
+
+    void build(const Run& run) {
+        std::vector<HalfKey> keys{0};
+        layer(0).balance = {0};
+        for (std::size_t step = 0; step + 1 < layers_.size(); ++step) {
+            run.throw_if_stopping();
+            keys = extend(step, keys);
+        }
+        layer(layers_.size() - 1).allows.assign(keys.size(), 1);
+        for (std::size_t step = layers_.size() - 1; step-- > 0;) {
+            run.throw_if_stopping();
+            tidy(step);
+        }
+    }
+
+private:
+    HalfLayer& layer(std::size_t step) { return half_ == 0 ? layers_[step].rows : layers_[step].columns; }
+    bool holds(Vertex vertex) const { return plan_.seats[vertex].half == half_; }
+    int degree(HalfKey key, Vertex vertex) const { return static_cast<int>(key >> plan_.seats[vertex].shift & 3); }
+
+    /// Applies a choice to a pattern, or returns false if a vertex of this half would end with the wrong degree.
+    bool apply(std::size_t step, const Choice& choice, HalfKey& key, int& balance) const {
+        if (const Vertex vertex = layers_[step].vertex; holds(vertex)) {
+            if (degree(key, vertex) + choice.size != graph_.need[vertex]) return false;
+            balance -= graph_.sign[vertex] * degree(key, vertex);
+            key &= ~(HalfKey{3} << plan_.seats[vertex].shift);
+        }
+        for (const Vertex other : std::span(choice.vertices).first(choice.size)) {
+            if (!holds(other)) continue;
+            if (degree(key, other) == graph_.need[other]) return false;
+            balance += graph_.sign[other];
+            key += HalfKey{1} << plan_.seats[other].shift;
+        }
+        return std::ranges::all_of(plan_.later[step], [&](Touch touch) {
+            return !holds(touch.vertex) || degree(key, touch.vertex) >= touch.least;
+        });
+    }
+
+    /// Fills in a layer's moves, and returns the keys of the next.
+    std::vector<HalfKey> extend(std::size_t step, const std::vector<HalfKey>& keys) {
+        const std::vector<Choice>& choices = layers_[step].choices;
+        HalfLayer& from = layer(step);
+        from.allows.resize(keys.size());
+        from.next.resize(keys.size() * choices.size());
+        std::vector<HalfKey> next_keys;
+        std::unordered_map<HalfKey, std::uint32_t> numbers;
+        for (std::size_t pattern = 0; pattern < keys.size(); ++pattern) {
+            for (std::size_t choice = 0; choice < choices.size(); ++choice) {
+                HalfKey key = keys[pattern];
+                int balance = from.balance[pattern];
+                if (!apply(step, choices[choice], key, balance)) continue;
+                const auto [entry, is_new] = numbers.try_emplace(key, static_cast<std::uint32_t>(next_keys.size()));
+                if (is_new) {
+                    next_keys.push_back(key);
+                    layer(step + 1).balance.push_back(balance);
+                }
+                from.allows[pattern] |= std::uint64_t{1} << choice;
+                from.next[pattern * choices.size() + choice] = entry->second;
+            }
+        }
+        return next_keys;
+    }
+
+    /// Drops the patterns after a step that lead nowhere, and sorts the others by balance.
+    void tidy(std::size_t step) {
+        const HalfLayer old = std::exchange(layer(step + 1), {});
+        std::vector<std::uint32_t> kept;
+        for (std::uint32_t pattern = 0; pattern < old.size(); ++pattern) {
+            if (old.allows[pattern] != 0) kept.push_back(pattern);
+        }
+        std::ranges::stable_sort(kept, {}, [&](std::uint32_t pattern) { return old.balance[pattern]; });
+        std::vector<std::uint32_t> renumbered(old.size());
+        HalfLayer& after = layer(step + 1);
+        const std::size_t width = layers_[step + 1].choices.size();
+        after.next.reserve(kept.size() * width);
+        for (const std::uint32_t pattern : kept) {
+            renumbered[pattern] = after.size();
+            after.balance.push_back(old.balance[pattern]);
+            after.allows.push_back(old.allows[pattern]);
+            std::copy_n(old.next.data() + pattern * width, width, std::back_inserter(after.next));
+        }
+
+        HalfLayer& before = layer(step);
+        const std::size_t choices = layers_[step].choices.size();
+        for (std::size_t pattern = 0; pattern < before.size(); ++pattern) {
+            for (std::uint64_t left = before.allows[pattern]; left != 0; left &= left - 1) {
+                std::uint32_t& next = before.next[pattern * choices + std::countr_zero(left)];
+                if (old.allows[next] == 0) before.allows[pattern] ^= left & -left;
+                next = renumbered[next];
+            }
+        }
+    }
+
+    const CoverGraph& graph_;
+    const Plan& plan_;
+    int half_;
+    std::vector<DiagramLayer>& layers_;
+};
+
+void pair_halves(DiagramLayer& layer, int balance) {
+    const std::vector<int>& columns = layer.columns.balance;
+    for (const int row_balance : layer.rows.balance) {
+        const auto block = std::equal_range(columns.begin(), columns.end(), balance - row_balance);
+        const auto first = static_cast<std::uint32_t>(block.first - columns.begin());
+        const auto end = static_cast<std::uint32_t>(block.second - columns.begin());
+        layer.extents.push_back({first, end});
+        layer.offsets.push_back(layer.patterns - first);
+        layer.patterns += end - first;
+    }
+}
+
+}  // namespace
+
+std::vector<DiagramLayer> degree_diagram(const CoverGraph& graph, const std::vector<Vertex>& order, Run& run) {
+    const Plan plan = plan_steps(graph, order);
+    std::vector<DiagramLayer> layers(order.size() + 1);
+    for (std::size_t step = 0; step < order.size(); ++step) {
+        const Vertex vertex = order[step];
+        const auto earlier = static_cast<int>(graph.neighbours[vertex].size() - plan.later[step].size());
+        layers[step].vertex = vertex;
+        layers[step].choices = choices_among(plan.later[step], graph.need[vertex], earlier);
+    }
+    run.for_each(2, [&](std::size_t half) { HalfBuilder(graph, plan, static_cast<int>(half), layers).build(run); });
+
+    // Edges among the decided vertices cancel, so the undecided ones hold what is left of those vertices' needs.
+    int balance = 0;
+    for (std::size_t step = 0; step < layers.size(); ++step) {
+        pair_halves(layers[step], balance);
+        if (step < order.size()) balance -= graph.sign[order[step]] * graph.need[order[step]];
+    }
+    return layers;
+}
+
+std::uint64_t bytes_of(const DiagramLayer& layer) {
+    const std::uint64_t a_half_pattern =
+        sizeof(int) + sizeof(std::uint64_t) + layer.choices.size() * sizeof(std::uint32_t);
+    return (layer.rows.size() + layer.columns.size()) * a_half_pattern +
+           layer.rows.size() * (sizeof(DiagramLayer::Row) + sizeof(std::uint64_t));
+}
+
+}  // namespace ktour::sampling

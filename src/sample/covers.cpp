@@ -1,0 +1,113 @@
+#include "sample/covers.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+
+namespace ktour::sampling {
+namespace {
+
+/// What the program, the batches in flight and the writer take beside the table.
+constexpr std::uint64_t bytes_beside_table = 16 << 20;
+/// The table has at least this part of the order's patterns, on all boards that are large enough for it to matter.
+constexpr std::uint64_t least_balanced_part = 32;
+constexpr std::uint32_t rows_in_a_task = 16;
+
+void check_table_fits(std::uint64_t bytes, std::string_view bound, const Run& run) {
+    if (bytes + bytes_beside_table <= run.memory()) return;
+    refuse(
+        "sampling this board exactly takes {} {} of memory, but the limit is {}; raise --memory, or fix more of the "
+        "tour with --closed, --start or --prefix",
+        bound, describe_bytes(static_cast<double>(bytes + bytes_beside_table)),
+        describe_bytes(static_cast<double>(run.memory())));
+}
+
+/// The result must fit `sum`.
+void add_digits(std::span<std::uint64_t> sum, std::span<const std::uint64_t> term) {
+    __uint128_t carry = 0;
+    for (std::size_t limb = 0; limb < sum.size(); ++limb) {
+        carry += __uint128_t{sum[limb]} + (limb < term.size() ? term[limb] : 0);
+        sum[limb] = static_cast<std::uint64_t>(carry);
+        carry >>= 64;
+    }
+}
+
+}  // namespace
+
+CoverTable::CoverTable(CoverGraph graph, const Ordering& ordering, Run& run) : graph_(std::move(graph)) {
+    check_table_fits(ordering.patterns / least_balanced_part * sizeof(std::uint64_t), "at least", run);
+    layers_ = degree_diagram(graph_, ordering.vertices, run);
+    for (const DiagramLayer& layer : layers_) bytes_ += bytes_of(layer) + layer.patterns * sizeof(std::uint64_t);
+    check_table_fits(bytes_, "about", run);
+
+    completions_.resize(layers_.size());
+    allocate(layers_.size() - 1, run);
+    completions_.back().digits[0] = 1;
+    for (std::size_t step = layers_.size() - 1; step-- > 0;) {
+        // A number is a sum of at most one number of the next layer for each choice.
+        Completions& completions = completions_[step];
+        const std::size_t bound = completions_[step + 1].bits + std::bit_width(layers_[step].choices.size());
+        completions.limbs = std::max((bound + 63) / 64, completions_[step + 1].limbs);
+        allocate(step, run);
+        std::atomic<std::uint64_t> top_bits = 0;
+        const std::uint32_t rows = layers_[step].rows.size();
+        run.for_each((rows + rows_in_a_task - 1) / rows_in_a_task, [&](std::size_t task) {
+            const auto first = static_cast<std::uint32_t>(task * rows_in_a_task);
+            std::uint64_t top = 0;
+            for (std::uint32_t row = first; row < std::min(first + rows_in_a_task, rows); ++row)
+                top |= count_row(step, row);
+            top_bits |= top;
+        });
+        completions.bits = 64 * (completions.limbs - 1) + std::bit_width(top_bits.load());
+    }
+}
+
+void CoverTable::allocate(std::size_t step, const Run& run) {
+    Completions& completions = completions_[step];
+    const std::uint64_t patterns = std::max<std::uint64_t>(layers_[step].patterns, 1);
+    bytes_ += patterns * (completions.limbs - 1) * sizeof(std::uint64_t);
+    check_table_fits(bytes_, "at least", run);
+    completions.pages = Pages(patterns * completions.limbs * sizeof(std::uint64_t));
+    completions.digits = completions.pages.as<std::uint64_t>().data();
+}
+
+/// Returns the union of the bits in the numbers' top digits.
+std::uint64_t CoverTable::count_row(std::size_t step, std::uint32_t row) {
+    const DiagramLayer& layer = layers_[step];
+    const Completions& sums = completions_[step];
+    const Completions& terms = completions_[step + 1];
+    const std::size_t choices = layer.choices.size();
+    const std::uint64_t row_allows = layer.rows.allows[row];
+    std::array<std::uint64_t, 64> next_offsets;
+    for (std::uint64_t left = row_allows; left != 0; left &= left - 1) {
+        const int choice = std::countr_zero(left);
+        next_offsets[choice] = layers_[step + 1].offsets[layer.rows.next[row * choices + choice]];
+    }
+
+    const bool is_narrow = sums.limbs == 1;
+    std::uint64_t top = 0;
+    for (std::uint32_t column = layer.extents[row].first_column; column < layer.extents[row].end_column; ++column) {
+        std::uint64_t* sum = sums.digits + layer.pattern(row, column) * sums.limbs;
+        const auto* next_columns = layer.columns.next.data() + column * choices;
+        std::uint64_t narrow_sum = 0;
+        for (std::uint64_t left = row_allows & layer.columns.allows[column]; left != 0; left &= left - 1) {
+            const int choice = std::countr_zero(left);
+            const std::uint64_t next = next_offsets[choice] + next_columns[choice];
+            if (is_narrow) {
+                narrow_sum += terms.digits[next];
+            } else {
+                add_digits({sum, sums.limbs}, {terms.at(next), terms.limbs});
+            }
+        }
+        if (is_narrow) *sum = narrow_sum;
+        top |= sum[sums.limbs - 1];
+    }
+    return top;
+}
+
+Count CoverTable::covers() const { return Count::from_limbs({completions_[0].digits, completions_[0].limbs}); }
+
+}  // namespace ktour::sampling

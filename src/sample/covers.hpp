@@ -1,0 +1,58 @@
+// Counts, for each pattern of the degree diagram, the ways to complete a cover. That numbers the covers, so a uniform
+// number gives a uniform cover, and those that are in one piece are uniform tours.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "base/random.hpp"
+#include "ktour/number.hpp"
+#include "run/pages.hpp"
+#include "sample/cover_diagram.hpp"
+#include "sample/cover_order.hpp"
+
+namespace ktour::sampling {
+
+/// The most squares that covers are drawn for. Long before it, nearly all of them fall into pieces.
+constexpr std::uint32_t most_cover_squares = 1024;
+
+class CoverTable {
+public:
+    /// Throws Error if the table does not fit the run's memory.
+    CoverTable(CoverGraph graph, const Ordering& ordering, Run& run);
+
+    Count covers() const;
+    std::uint64_t bytes() const { return bytes_; }
+
+    /// Draws one cover with each generator. For each that is a single path or cycle, calls `found` with the generator's
+    /// place and the squares in order, from an end or entry and in a direction that depend only on the cover. There
+    /// must be a cover. Any number of threads may call it.
+    using Found = std::function<void(std::size_t place, std::vector<Square>& squares)>;
+    void draw(std::span<Random> generators, const Found& found) const;
+
+private:
+    friend class CoverBatch;
+
+    /// A number for each pattern of a layer, in `limbs` digits of base 2^64, least significant first.
+    struct Completions {
+        const std::uint64_t* at(std::uint64_t pattern) const { return digits + pattern * limbs; }
+
+        Pages pages;
+        std::uint64_t* digits = nullptr;
+        std::size_t limbs = 1;
+        /// No number has more bits.
+        std::size_t bits = 1;
+    };
+
+    void allocate(std::size_t step, const Run& run);
+    std::uint64_t count_row(std::size_t step, std::uint32_t row);
+
+    CoverGraph graph_;
+    std::vector<DiagramLayer> layers_;
+    std::vector<Completions> completions_;
+    std::uint64_t bytes_ = 0;
+};
+
+}  // namespace ktour::sampling

@@ -1,0 +1,125 @@
+#include "sample/sampler.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "board/numbering.hpp"
+
+namespace ktour::sampling {
+namespace {
+
+/// Gives the acceptance to within about 6%.
+constexpr std::uint64_t enough_accepted = 256;
+constexpr std::uint64_t attempts_in_a_pilot_task = 512;
+
+/// A sequence of squares is left as it is only by the identity and by one symmetry that reverses it. A cycle may also
+/// be turned or flipped in itself, which keeps at most two of its squares in place; and such maps form a subgroup of
+/// the board's eight.
+unsigned bound_on_symmetries(const Rules& rules, std::span<const Symmetry> group) {
+    const std::vector<Square> squares = rules.board.squares();
+    std::set<std::vector<Square>> maps;
+    for (const Symmetry& symmetry : group) {
+        const auto kept = std::ranges::count_if(squares, [&](Square square) { return symmetry(square) == square; });
+        if (kept <= 2 && symmetry.moves_squares()) maps.insert(symmetry.image);
+    }
+    const unsigned bound = std::bit_floor(static_cast<unsigned>(maps.size() + 1));
+    return rules.is_free_cycle() ? bound : std::min(bound, 2U);
+}
+
+/// Whether a tour's reverse meets the pins whenever the tour does.
+bool pins_allow_reversal(const Rules& rules) {
+    const std::uint32_t size = rules.board.size();
+    return size > 1 && std::ranges::all_of(rules.pins, [&](StepNumber pin) {
+               return rules.closed() ? 2 * (pin.step - rules.pins.front().step) % size == 0 : 2 * pin.step == size + 1;
+           });
+}
+
+}  // namespace
+
+void enter_cycle(const Rules& rules, std::vector<Square>& tour, Random& random) {
+    if (!rules.is_free_cycle()) return;
+    const auto first = rules.entry ? std::ranges::find(tour, *rules.entry) + (rules.entry_is_last ? 1 : 0)
+                                   : tour.begin() + static_cast<std::ptrdiff_t>(random.below(tour.size()));
+    std::rotate(tour.begin(), first, tour.end());
+}
+
+Sampler::Sampler(Rules rules, CoverGraph graph, const Ordering& ordering, Run& run)
+    : rules_(std::move(rules)),
+      table_(std::move(graph), ordering, run),
+      group_(class_symmetries(rules_)),
+      most_symmetries_(bound_on_symmetries(rules_, group_)) {}
+
+/// Makes a cover that is in one piece into a tour of the question, or rejects it.
+bool Sampler::accept(std::vector<Square>& tour, Random& random) const {
+    if (rules_.kind == TourKind::not_closed && rules_.board.is_move(tour.front(), tour.back())) return false;
+    if (random.below(2) == 1) std::ranges::reverse(tour);
+    if (!meet_pins(rules_, tour)) return false;
+    // A class whose tours have k symmetries has 1/k as many members, so each must be k times as likely.
+    const std::uint64_t needed = 1 + random.below(most_symmetries_);
+    if (needed > 1 && symmetries_of(tour) < needed) return false;
+    enter_cycle(rules_, tour, random);
+    return true;
+}
+
+unsigned Sampler::symmetries_of(std::span<const Square> tour) const {
+    const std::size_t size = tour.size();
+    return static_cast<unsigned>(std::ranges::count_if(group_, [&](const Symmetry& symmetry) {
+        std::size_t place = symmetry.reverses ? size - 1 : 0;
+        if (rules_.is_free_cycle()) place = std::ranges::find(tour, symmetry(tour[0])) - tour.begin();
+        return std::ranges::all_of(tour, [&](Square square) {
+            return tour[std::exchange(place, (place + (symmetry.reverses ? size - 1 : 1)) % size)] == symmetry(square);
+        });
+    }));
+}
+
+Pilot Sampler::pilot(std::uint64_t most_attempts, Run& run) const {
+    Pilot pilot;
+    if (table_.covers() == 0) return pilot;
+    while (pilot.accepted < enough_accepted && pilot.attempts < most_attempts) {
+        const std::uint64_t tasks = std::max<std::uint64_t>(pilot.attempts / attempts_in_a_pilot_task, 1);
+        std::atomic<std::uint64_t> accepted = 0;
+        run.for_each(tasks, [&](std::size_t task) {
+            std::vector<Random> generators;
+            for (std::uint64_t at = 0; at < attempts_in_a_pilot_task; ++at) {
+                generators.push_back(attempt_generator(0, pilot.attempts + task * attempts_in_a_pilot_task + at, 0));
+            }
+            table_.draw(generators, [&](std::size_t place, std::vector<Square>& tour) {
+                accepted += accept(tour, generators[place]) ? 1 : 0;
+            });
+        });
+        pilot.attempts += tasks * attempts_in_a_pilot_task;
+        pilot.accepted += accepted;
+    }
+    return pilot;
+}
+
+double Sampler::estimated_tours(const Pilot& pilot) const {
+    const double directions = pins_allow_reversal(rules_) ? 2 : 1;
+    return table_.covers().to_double() * pilot.acceptance() * directions * most_symmetries_ /
+           static_cast<double>(group_.size());
+}
+
+void Sampler::draw(std::uint64_t seed, std::uint64_t first, std::size_t count, TourBatch& batch, const Run& run) const {
+    const std::size_t length = rules_.board.size();
+    std::vector<Square> tours(count * length);
+    std::vector<std::size_t> pending(count);
+    std::iota(pending.begin(), pending.end(), 0);
+    std::vector<Random> generators;
+    for (std::uint64_t attempt = 0; !pending.empty(); ++attempt) {
+        run.throw_if_stopping();
+        generators.clear();
+        for (const std::size_t at : pending) generators.push_back(attempt_generator(seed, first + at, attempt));
+        table_.draw(generators, [&](std::size_t place, std::vector<Square>& tour) {
+            if (!accept(tour, generators[place])) return;
+            std::ranges::copy(tour, &tours[std::exchange(pending[place], count) * length]);
+        });
+        std::erase(pending, count);
+    }
+    for (std::size_t at = 0; at < count; ++at) batch.push_back({&tours[at * length], length});
+}
+
+}  // namespace ktour::sampling

@@ -1,0 +1,150 @@
+#include "stream/tour_set.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+
+namespace ktour {
+namespace {
+
+/// A piece has at most eight leaps.
+constexpr unsigned leap_bits = 3;
+
+constexpr unsigned entry_number_bits = 40;
+constexpr std::uint64_t entry_number_mask = (std::uint64_t{1} << entry_number_bits) - 1;
+
+constexpr std::size_t first_table_entries = 1 << 10;
+constexpr std::size_t key_shelf_bytes = 2 << 20;
+
+/// Probing stays within a few cache lines up to this load.
+constexpr double most_table_load = 0.8;
+
+/// How many keys ahead of its use a table entry is fetched.
+constexpr std::size_t regrowth_lookahead = 16;
+
+std::uint64_t key_hash(std::string_view key) { return std::hash<std::string_view>()(key); }
+
+}  // namespace
+
+TourKeys::TourKeys(const Rules& rules)
+    : rules_(rules),
+      group_(class_symmetries(rules)),
+      start_bytes_(std::bit_width(rules.board.frame_size() - 1) / 8 + 1),
+      key_bytes_(start_bytes_ + (std::size_t{leap_bits} * (rules.board.size() - 1) + 7) / 8) {
+    // On a narrow board two leaps may change the index alike. The square is the same, so either will do.
+    for (const Leap leap : rules.board.piece().leaps()) {
+        index_changes_.push_back(static_cast<std::uint32_t>(leap.rows) * rules.board.cols() + leap.cols);
+    }
+    if (rules.board.frame_size() > small_frame) return;
+    for (std::size_t leap = 0; leap < index_changes_.size(); ++leap) {
+        if (index_changes_[leap] + small_frame < 2 * small_frame)
+            leap_of_change_[index_changes_[leap] + small_frame] = leap;
+    }
+}
+
+void TourKeys::pack(std::span<const Square> tour, char* key) const {
+    for (std::size_t byte = 0; byte < start_bytes_; ++byte) *key++ = static_cast<char>(tour.front() >> 8 * byte);
+    const bool is_small = rules_.board.frame_size() <= small_frame;
+    std::uint32_t bits = 0;
+    unsigned held = 0;
+    for (std::size_t step = 1; step < tour.size(); ++step) {
+        const std::uint32_t change = tour[step] - tour[step - 1];
+        const auto leap = is_small ? leap_of_change_[change + small_frame]
+                                   : std::ranges::find(index_changes_, change) - index_changes_.begin();
+        bits |= static_cast<std::uint32_t>(leap) << held;
+        held += leap_bits;
+        if (held < 8) continue;
+        *key++ = static_cast<char>(bits);
+        bits >>= 8;
+        held -= 8;
+    }
+    if (held > 0) *key = static_cast<char>(bits);
+}
+
+void TourKeys::make(const TourBatch& tours, std::string& keys) const {
+    keys.resize(tours.size() * key_bytes_);
+    std::vector<Square> tour;
+    for (std::size_t at = 0; at * key_bytes_ < keys.size(); ++at) {
+        tours.get(at, tour);
+        if (group_.size() > 1 || rules_.is_free_cycle()) tour = lowest_member(rules_, group_, tour);
+        pack(tour, &keys[at * key_bytes_]);
+    }
+}
+
+TourSet::TourSet(std::size_t key_bytes, std::uint64_t memory)
+    : key_bytes_(key_bytes),
+      memory_(memory),
+      shelf_bits_(std::bit_width(std::max<std::size_t>(key_shelf_bytes / key_bytes, 1)) - 1),
+      table_(first_table_entries * sizeof(std::uint64_t)) {}
+
+char* TourSet::key_of(std::uint64_t number) const {
+    return shelves_[number >> shelf_bits_].as<char>().data() + (number & ((1U << shelf_bits_) - 1)) * key_bytes_;
+}
+
+/// The entry that holds the key, or the empty one where it belongs.
+std::uint64_t& TourSet::find_entry(std::string_view key, std::uint64_t hash) const {
+    const auto entries = table_.as<std::uint64_t>();
+    for (std::size_t at = hash;; ++at) {
+        std::uint64_t& entry = entries[at & (entries.size() - 1)];
+        if (entry == 0) return entry;
+        if ((entry ^ hash) > entry_number_mask) continue;
+        if (std::memcmp(key_of((entry & entry_number_mask) - 1), key.data(), key_bytes_) == 0) return entry;
+    }
+}
+
+void TourSet::prefetch(std::string_view key) const {
+    const auto entries = table_.as<std::uint64_t>();
+    __builtin_prefetch(&entries[key_hash(key) & (entries.size() - 1)]);
+}
+
+std::optional<std::uint64_t> TourSet::insert(std::string_view key, std::uint64_t number) {
+    const std::size_t entries = table_.as<std::uint64_t>().size();
+    const std::uint64_t hash = key_hash(key);
+    std::uint64_t& entry = find_entry(key, hash);
+    if (entry != 0) return (entry & entry_number_mask) - 1;
+
+    if (number >> shelf_bits_ >= shelves_.size()) {
+        check_memory(entries, ++shelves_in_use_, number);
+        shelves_.resize(number >> shelf_bits_);
+        shelves_.emplace_back(key_bytes_ << shelf_bits_);
+    }
+    std::memcpy(key_of(number), key.data(), key_bytes_);
+    is_kept_.resize(number);
+    is_kept_.push_back(true);
+    entry = (hash & ~entry_number_mask) | (number + 1);
+    if (static_cast<double>(++size_) > most_table_load * static_cast<double>(entries)) grow_table();
+    return std::nullopt;
+}
+
+/// The keys suffice to fill the new table, so the old one goes first and the two never share the memory.
+void TourSet::grow_table() {
+    const std::size_t entries = 2 * table_.as<std::uint64_t>().size();
+    check_memory(entries, shelves_in_use_, is_kept_.size());
+    table_ = {};
+    table_ = Pages(entries * sizeof(std::uint64_t));
+    const auto key = [&](std::uint64_t number) { return std::string_view(key_of(number), key_bytes_); };
+    for (std::uint64_t number = 0; number < is_kept_.size(); ++number) {
+        const std::uint64_t ahead = number + regrowth_lookahead;
+        if (ahead < is_kept_.size() && is_kept_[ahead]) prefetch(key(ahead));
+        if (!is_kept_[number]) continue;
+        const std::uint64_t hash = key_hash(key(number));
+        find_entry(key(number), hash) = (hash & ~entry_number_mask) | (number + 1);
+    }
+}
+
+void TourSet::check_memory(std::uint64_t table_entries, std::uint64_t shelves, std::uint64_t numbers) const {
+    const std::uint64_t flag_bytes = numbers / 4;  // a bit each, twice over while the vector grows
+    const std::uint64_t needed =
+        table_entries * sizeof(std::uint64_t) + shelves * (key_bytes_ << shelf_bits_) + flag_bytes;
+    if (needed <= memory_ && numbers < entry_number_mask / 2) return;
+    refuse(
+        "--unique has filled the {} that --memory leaves it, after {} different tours of up to {} bytes each; raise "
+        "--memory, or leave out --unique",
+        describe_bytes(static_cast<double>(memory_)), with_commas(std::to_string(size_)),
+        key_bytes_ + static_cast<std::size_t>(2 * sizeof(std::uint64_t) / most_table_load));
+}
+
+}  // namespace ktour

@@ -1,0 +1,80 @@
+// The one way in which tours reach a file or a pipe.
+//
+// Encoding a producer's batches as they come would make compressed bytes depend on threads and timing. So append() only
+// cuts the stream into blocks of a size that the format and the board fix; work() encodes and compresses whole blocks
+// in parallel, and whichever thread finishes the next block in order writes it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+
+#include "base/tour_batch.hpp"
+#include "formats/manifest.hpp"
+#include "ktour/output.hpp"
+#include "ktour/question.hpp"
+#include "run/run.hpp"
+
+namespace ktour {
+
+/// What to write, and where.
+struct Writing {
+    Question question;
+    Output output = {};
+    Origin origin = {};
+    /// The exact number of tours, if it is known. It must be if TourWriter::needs_total(); it also saves an npy file a
+    /// second pass for its checksum.
+    std::optional<std::uint64_t> total = {};
+    /// Write to NAME.part, keep that on failure, and allow save().
+    bool resumable = false;
+};
+
+struct Written {
+    std::uint64_t tours = 0;
+    std::uint64_t bytes = 0;
+};
+
+/// Trusts its tours to be legal ones of the question's board. Unless finish() returns, no file gets the final name.
+class TourWriter final : public TourSink {
+public:
+    /// Whether the number of tours must be known before the first is written, as for npy to a pipe.
+    static bool needs_total(const Output& output);
+
+    /// Refuses at once a name that is taken and options that cannot be honoured.
+    TourWriter(Run& run, const Writing& writing);
+    /// Goes on from what save() returned: checks NAME.part, and cuts off whatever was written later.
+    TourWriter(Run& run, const Writing& writing, const nlohmann::json& saved);
+    ~TourWriter() override;
+
+    void append(TourBatch batch) override;
+
+    /// Returns early, without throwing, once the run is stopping. A slow producer should call it now and then even with
+    /// nothing new: it then shows an uncompressed pipe or a terminal the tours so far, and notices a closed pipe.
+    void work() override;
+
+    // The calls below must not overlap with append() or work().
+
+    /// The tours appended so far, those before a resumption included.
+    std::uint64_t tours() const;
+
+    /// Syncs NAME.part, even if the run is stopping, and returns a state that covers every tour appended so far.
+    ///
+    /// For a run to survive being killed at any moment, store a state before the first append(), and another between
+    /// seal() and finish(). A writer resumed from the latter takes no more tours; its finish() does whatever is left to
+    /// do, which may be only to check the finished file.
+    nlohmann::json save();
+
+    /// Completes and syncs the bytes without giving the file its name. Throws if the run is stopping.
+    void seal();
+
+    /// Seals, and gives the file and its manifest their names.
+    Written finish();
+
+private:
+    class State;
+
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace ktour

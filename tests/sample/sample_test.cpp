@@ -1,0 +1,214 @@
+#include "ktour/sample.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/random.hpp"
+#include "board/check.hpp"
+#include "board/symmetry.hpp"
+#include "jobs/sample_source.hpp"
+#include "support/oracle.hpp"
+#include "support/questions.hpp"
+
+namespace ktour {
+namespace {
+
+using Sampled = std::vector<testing::Tour>;
+
+Sampled sampled(const Question& question, std::uint64_t size, SampleOptions options = {.seed = 1}) {
+    if (options.run.threads == 0) options.run.threads = 1;
+    Sampled tours;
+    sample(
+        question, size,
+        [&](std::span<const Square> tour, std::size_t) { tours.emplace_back(tour.begin(), tour.end()); }, options);
+    return tours;
+}
+
+/// The chi-square test of equal counts. It allows five standard deviations of Wilson and Hilferty's normal
+/// approximation on either side, so counts that are too even fail as well.
+template <class Key>
+bool seem_equal(const std::map<Key, double>& counts) {
+    if (counts.size() == 1) return true;
+    double mean = 0;
+    for (const auto& entry : counts) mean += entry.second / static_cast<double>(counts.size());
+    double statistic = 0;
+    for (const auto& entry : counts) statistic += std::pow(entry.second - mean, 2) / mean;
+    const auto freedom = static_cast<double>(counts.size() - 1);
+    const double variance = 2 / (9 * freedom);
+    return std::abs(std::cbrt(statistic / freedom) - (1 - variance)) < 5 * std::sqrt(variance);
+}
+
+bool seems_uniform(const Question& question, const Sampled& all, const Sampled& drawn) {
+    const Rules rules(question);
+    const std::vector<Symmetry> group = class_symmetries(rules);
+    Checker checker(rules);
+    std::map<testing::Tour, double> counts;
+    for (const testing::Tour& tour : all) counts[tour] = 0;
+    for (const testing::Tour& tour : drawn) {
+        if (!checker.is_valid(tour)) return false;
+        ++counts.at(lowest_member(rules, group, tour));
+    }
+    return seem_equal(counts);
+}
+
+void expect_uniform(const Question& question, const Sampled& all, std::uint64_t draws_a_tour) {
+    SCOPED_TRACE(testing::as_arguments(question));
+    EXPECT_TRUE(seems_uniform(question, all, sampled(question, draws_a_tour * all.size())));
+    const double estimate = estimate_sample(question, 1, {}, {.run = {.threads = 1}}).tours.value();
+    EXPECT_NEAR(estimate / static_cast<double>(all.size()), 1, 0.35);
+}
+
+Error error_of_sampling(const Question& question, std::uint64_t size, const SampleOptions& options = {}) {
+    try {
+        sampled(question, size, options);
+    } catch (const Error& error) {
+        return error;
+    }
+    return {Error::Kind::system, "no error"};
+}
+
+Board ring_of_3x3() {
+    Board board(3, 3);
+    board.remove(4);
+    return board;
+}
+
+TEST(Sample, IsUniformOnRandomQuestions) {
+    for (std::uint64_t seed = 3000; seed < 3150; ++seed) {
+        const Question question = testing::random_question(seed);
+        const Sampled all = testing::oracle_tours(question);
+        if (all.empty()) {
+            EXPECT_EQ(error_of_sampling(question, 1).kind(), Error::Kind::answer_is_no)
+                << testing::as_arguments(question);
+        } else {
+            expect_uniform(question, all, all.size() < 50 ? 100 : 8);
+        }
+    }
+}
+
+TEST(Sample, IsUniformOverClassesOfUnequalSize) {
+    const Piece wazir = Piece::parse("wazir");
+    const std::vector<Question> questions = {{Board(4, 4, wazir)},
+                                             {Board(4, 6, wazir), TourKind::closed},
+                                             {Board(3, 3, Piece::parse("king")), TourKind::closed},
+                                             {Board(2, 2, Piece::parse("king")), TourKind::closed},
+                                             {Board(3, 7)},
+                                             {ring_of_3x3(), TourKind::closed}};
+    for (Question question : questions) {
+        question.equivalence = Equivalence::up_to_symmetry;
+        expect_uniform(question, testing::oracle_tours(question), 300);
+    }
+}
+
+TEST(Sample, IsUniformWhenItDrawsFromAList) {
+    Question question{Board(5, 5, Piece::parse("wazir"))};
+    question.steps = {{3, 2}, {5, 4}, {7, 8}, {9, 6}, {11, 10}, {13, 12}};
+    ktour::Run run;
+    const Rules rules(question);
+    ASSERT_TRUE(sampling::Source(rules, run).is_listed());
+    const Sampled all = testing::oracle_tours(question);
+    ASSERT_GT(all.size(), 5U);
+    expect_uniform(question, all, 200);
+}
+
+TEST(Sample, TheTestRejectsBiasedSamplers) {
+    Question question{Board(4, 4, Piece::parse("wazir"))};
+    const Sampled all = testing::oracle_tours(question);
+    // Random walks, kept if they are tours, favour the tours with few choices on their way.
+    Random random(1);
+    Sampled walks;
+    while (walks.size() < 8 * all.size()) {
+        testing::Tour walk{static_cast<Square>(random.below(16))};
+        for (std::vector<Square> free = walk; !free.empty();) {
+            free.clear();
+            std::ranges::copy_if(question.board.moves(walk.back()), std::back_inserter(free),
+                                 [&](Square square) { return std::ranges::count(walk, square) == 0; });
+            if (!free.empty()) walk.push_back(free[random.below(free.size())]);
+        }
+        if (walk.size() == 16) walks.push_back(walk);
+    }
+    EXPECT_FALSE(seems_uniform(question, all, walks));
+
+    // Uniform tours are not uniform classes.
+    const Sampled tours = sampled(question, 10'000);
+    question.equivalence = Equivalence::up_to_symmetry;
+    EXPECT_FALSE(seems_uniform(question, testing::oracle_tours(question), tours));
+}
+
+TEST(Sample, IsUniformWhereTheCountsPass64Bits) {
+    // The four images of a move must be equally likely, though high digits choose some and low digits the others.
+    const Board wide(6, 20);
+    std::map<Square, double> moves;
+    for (const testing::Tour& tour : sampled({wide, TourKind::closed}, 3000)) {
+        for (std::size_t at = 0; at < tour.size(); ++at) {
+            const Move move = normalised({tour[at], tour[(at + 1) % tour.size()]});
+            for (const Move image : {Move{2, 24}, Move{17, 35}, Move{84, 102}, Move{95, 117}})
+                moves[image.from] += move == image;
+        }
+    }
+    EXPECT_TRUE(seem_equal(moves));
+    EXPECT_GT(moves[2], 100);
+}
+
+TEST(Sample, EntersACycleAtRandomUnlessTold) {
+    Question question{Board(5, 6), TourKind::closed};
+    std::map<Square, double> entries;
+    for (const testing::Tour& tour : sampled(question, 3000)) ++entries[tour.front()];
+    EXPECT_TRUE(entries.size() == 30 && seem_equal(entries));
+    question.end = 7;
+    for (const testing::Tour& tour : sampled(question, 50)) EXPECT_EQ(tour.back(), 7U);
+}
+
+TEST(Sample, DependsOnTheSeedAlone) {
+    const Question question{Board(6, 6)};
+    const Sampled whole = sampled(question, 5000);
+    EXPECT_EQ(sampled(question, 5000, {.seed = 1, .run = {.threads = 5, .memory = 64 << 20}}), whole);
+    EXPECT_EQ(sampled(question, 7), Sampled(whole.begin(), whole.begin() + 7));
+    EXPECT_NE(sampled(question, 7, {.seed = 2}), sampled(question, 7));
+    Sampled joined;
+    for (std::uint32_t shard = 0; shard < 3; ++shard) {
+        std::ranges::move(sampled(question, 5000, {.seed = 1, .shard = Shard{shard, 3}}), std::back_inserter(joined));
+    }
+    EXPECT_EQ(joined, whole);
+}
+
+TEST(Sample, UniqueGivesEveryTourOnceAndNoMore) {
+    for (const auto& [question, tours] :
+         {std::pair(Question{Board(5, 5)}, 1728U), std::pair(Question{Board(5, 6), TourKind::closed}, 16U),
+          std::pair(Question{Board(5, 5), TourKind::any, Equivalence::up_to_symmetry}, 112U)}) {
+        const Rules rules(question);
+        const Sampled drawn = sampled(question, tours, {.seed = 3, .unique = true});
+        std::set<testing::Tour> distinct;
+        for (const testing::Tour& tour : drawn) distinct.insert(lowest_member(rules, class_symmetries(rules), tour));
+        EXPECT_EQ(distinct.size(), tours);
+        EXPECT_EQ(sampled(question, tours, {.seed = 3, .unique = true, .run = {.threads = 4}}), drawn);
+        EXPECT_EQ(error_of_sampling(question, tours + 1, {.unique = true}).kind(), Error::Kind::answer_is_no);
+    }
+}
+
+TEST(Sample, NoCopyOfATourIsInAnotherSplit) {
+    const Board board(4, 5, Piece::parse("wazir"));
+    const Rules paths({board});
+    const Rules cycles({board, TourKind::closed});
+    std::map<testing::Tour, std::string> homes;
+    std::vector<Split> splits{{"train", 0.75}, {"test", 0.25}};
+    std::uint64_t seed = 0;
+    for (const Question& question :
+         {Question{board}, Question{board, TourKind::closed}, Question{.board = board, .start = 3}}) {
+        std::ranges::reverse(splits);
+        const auto visit = [&](std::span<const Square> tour, std::size_t split) {
+            const Rules& rules = board.is_move(tour.front(), tour.back()) ? cycles : paths;
+            const auto home = homes.emplace(lowest_member(rules, symmetries(rules), tour), splits[split].name).first;
+            EXPECT_EQ(home->second, splits[split].name);
+        };
+        sample(question, 2000, visit, {.seed = ++seed, .splits = splits});
+    }
+    const auto tests = std::ranges::count_if(homes, [](const auto& home) { return home.second == "test"; });
+    EXPECT_NEAR(static_cast<double>(tests) / static_cast<double>(homes.size()), 0.25, 0.1);
+}
+
+}  // namespace
+}  // namespace ktour

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "board/move_graph.hpp"
 #include "files/output_file.hpp"
 #include "files/sha256.hpp"
 #include "jobs/count.hpp"

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "board/move_graph.hpp"
 #include "jobs/list.hpp"
 #include "ktour/count.hpp"
 #include "ktour/visit.hpp"

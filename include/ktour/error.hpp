@@ -5,7 +5,8 @@
 
 namespace ktour {
 
-/// What every call throws when it cannot give its result. The message names the cause and the remedy.
+/// What every call throws when it cannot give its result. The message names the cause and the remedy, with
+/// options and calls in backquotes: `memory`, `engine=search`, `find()`.
 class Error : public std::runtime_error {
 public:
     enum class Kind {

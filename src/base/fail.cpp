@@ -5,9 +5,9 @@
 namespace ktour {
 namespace {
 
-/// Controls, line separators, surrogates, and the marks that reorder text on screen.
+/// Controls, line separators, surrogates, the marks that reorder text on screen, and the one that sets off an option.
 bool is_unprintable(char32_t point) {
-    return point < 0x20 || (point >= 0x7f && point < 0xa0) || (point >= 0x2028 && point <= 0x202e) ||
+    return point < 0x20 || point == '`' || (point >= 0x7f && point < 0xa0) || (point >= 0x2028 && point <= 0x202e) ||
            (point >= 0x2066 && point <= 0x2069) || (point >= 0xd800 && point < 0xe000) || point > 0x10ffff;
 }
 

@@ -10,7 +10,8 @@
 
 namespace ktour {
 
-/// Throws the Error that refuses bad input.
+/// Throws the Error that refuses bad input. A message names options and calls as the library's caller knows them, in
+/// backquotes: `memory`, `engine=search`, `find()`. cli/wording.hpp respells those for the command line.
 template <class... Values>
 [[noreturn]] void refuse(fmt::format_string<Values...> message, Values&&... values) {
     throw Error(Error::Kind::bad_input, fmt::format(message, std::forward<Values>(values)...));

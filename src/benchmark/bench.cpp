@@ -115,7 +115,7 @@ private:
             if (error.kind() != Error::Kind::time_limit) throw;
             throw Error(error.kind(),
                         fmt::format("the time limit of {:g} s ran out before the benchmark was done; raise "
-                                    "--time-limit, or choose a shorter --preset",
+                                    "`time_limit`, or choose a shorter `preset`",
                                     options_.run.time_limit->count()));
         }
     }

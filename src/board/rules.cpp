@@ -19,7 +19,7 @@ void check_square(const Board& board, Square square, std::string_view role) {
 void check_move(const Board& board, Move move, std::string_view role) {
     for (const Square square : {move.from, move.to}) check_square(board, square, fmt::format("one end of {}", role));
     if (!board.is_move(move.from, move.to)) {
-        refuse("{} is {}-{}, which the piece ({}) cannot make; `ktour moves` lists the legal ones", role,
+        refuse("{} is {}-{}, which the piece ({}) cannot make; `Board::moves()` lists the legal ones", role,
                board.name(move.from), board.name(move.to), board.piece().name());
     }
 }
@@ -79,7 +79,8 @@ void check_one_step_a_square(const Board& board, std::vector<StepNumber> pins) {
     if (clash == pins.end()) return;
     const bool both_ends = clash[0].step == 1 && clash[1].step == board.size();
     refuse("{} is given two steps, {} and {}, but a tour visits a square once; {}", board.name(clash->square),
-           clash[0].step, clash[1].step, both_ends ? "for tours that return to their start, use --closed" : "keep one");
+           clash[0].step, clash[1].step,
+           both_ends ? "for tours that return to their start, use `kind=closed`" : "keep one");
 }
 
 }  // namespace

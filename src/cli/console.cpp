@@ -9,6 +9,7 @@
 #include "base/words.hpp"
 #include "board/notation.hpp"
 #include "cli/signals.hpp"
+#include "cli/wording.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -53,7 +54,7 @@ Console::~Console() { clear_bar(); }
 RunOptions Console::wiring() {
     RunOptions options;
     options.cancel = &catch_stop_signals();
-    options.on_notice = [this](const std::string& sentence) { say(sentence); };
+    options.on_notice = [this](const std::string& sentence) { say(for_command_line(sentence)); };
     if (wants_bar_) options.on_progress = [this](const Progress& progress) { draw(progress); };
     return options;
 }

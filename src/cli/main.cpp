@@ -9,6 +9,7 @@
 #include "cli/help.hpp"
 #include "cli/man_page.hpp"
 #include "cli/signals.hpp"
+#include "cli/wording.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -60,7 +61,7 @@ int exit_code(Error::Kind kind) {
 }
 
 int fail(Error::Kind kind, const char* message) {
-    if (kind != Error::Kind::closed_pipe) std::fprintf(stderr, "ktour: %s\n", message);
+    if (kind != Error::Kind::closed_pipe) std::fprintf(stderr, "ktour: %s\n", for_command_line(message).c_str());
     return exit_code(kind);
 }
 

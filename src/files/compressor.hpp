@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "formats/encoding.hpp"
-
 struct ZSTD_CCtx_s;
 
 namespace ktour {
+
+enum class Compression { none, zstd, gzip };
 
 /// Turns each piece of a file into a zstd frame or a gzip member of its own, with a checksum. Pieces can thus be
 /// compressed in parallel, and the standard tools read them joined as one stream.

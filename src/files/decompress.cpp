@@ -12,10 +12,12 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "read/limits.hpp"
 
 namespace ktour::reading {
 namespace {
+
+/// A zstd frame may refer back 2^27 bytes, which covers `zstd --ultra -22` and `zstd --long`.
+constexpr int max_window_log = 27;
 
 using namespace std::string_view_literals;
 

@@ -35,7 +35,7 @@ std::string link_to(const Descriptor& file) { return fmt::format("/proc/self/fd/
 bool name_is_taken(const std::string& file) { return ::access(file.c_str(), F_OK) == 0; }
 
 [[noreturn]] void refuse_overwrite(const std::string& path) {
-    refuse("{} already exists; add --force to overwrite it, or choose another name", quote(path));
+    refuse("{} already exists; add `overwrite` to replace it, or choose another name", quote(path));
 }
 
 /// rename(), but failing with EEXIST rather than replace a file.
@@ -74,7 +74,7 @@ OutputFile::OutputFile(std::string path, bool overwrite, Staging staging, Interr
     const OutputTarget target = find_output_target(path_);
     if (target.file.empty()) {
         if (staging != Staging::temporary) {
-            refuse("output to {} cannot be resumed; give a regular file with -o, or drop --checkpoint",
+            refuse("output to {} cannot be resumed; give a regular file with `output`, or drop `checkpoint`",
                    path_ == "-" ? "standard output" : quote(path_));
         }
         direct_.emplace(path_, target.descriptor, std::move(interrupt));
@@ -120,7 +120,7 @@ void OutputFile::open_part() {
     if (staging_ == Staging::resumed_part) return;
 
     if (size_ > 0 && !overwrite_) {
-        refuse("{} is left from an unfinished run; resume that with its checkpoint, or add --force to start again",
+        refuse("{} is left from an unfinished run; resume that with its checkpoint, or add `overwrite` to start again",
                quote(staged_));
     }
     truncate(0);

@@ -55,7 +55,7 @@ Encoding encoding_of(const Output& output) {
                quote(output.path));
     }
     if (!output.format && std::ranges::count(foreign_formats, ending) > 0) {
-        refuse("tours cannot be written as {}; end the name in .txt, .csv, .jsonl, .npy or .tours, or give --format",
+        refuse("tours cannot be written as {}; end the name in .txt, .csv, .jsonl, .npy or .tours, or give `format`",
                ending);
     }
     const Format format = output.format.value_or(format_of_ending(ending).value_or(Format::squares));
@@ -63,7 +63,7 @@ Encoding encoding_of(const Output& output) {
         refuse("an archive is compressed already; drop the last ending from {}", quote(output.path));
     }
     if (format != Format::squares && output.notation != Notation::chess) {
-        refuse("--notation applies only to the squares format, and this output is {}; drop it", format_name(format));
+        refuse("`notation` applies only to the squares format, and this output is {}; drop it", format_name(format));
     }
     return {format, compression, output.notation};
 }

@@ -4,12 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "files/compressor.hpp"
 #include "ktour/board.hpp"
 #include "ktour/output.hpp"
 
 namespace ktour {
-
-enum class Compression { none, zstd, gzip };
 
 /// The words for these choices in options and manifests, in the order of their enumerators.
 constexpr std::array<std::string_view, 6> format_words = {"squares", "grid", "csv", "jsonl", "npy", "tours"};

@@ -116,7 +116,7 @@ std::size_t Workshop::tasks_for(std::size_t work, std::size_t least) const {
 
 void refuse_for_memory(const Run& run) {
     refuse(
-        "the frontier engine's tables do not fit in {}, even in passes; raise --memory, or ask about a smaller board",
+        "the frontier engine's tables do not fit in {}, even in passes; raise `memory`, or ask about a smaller board",
         describe_bytes(static_cast<double>(run.memory())));
 }
 

@@ -146,7 +146,7 @@ Counter::Counter(const Problem& problem, Run& run, std::uint32_t variant, std::s
                  const Forecast* forecast)
     : state_(std::make_unique<State>(run)) {
     if (const auto reason = obstacle(problem))
-        refuse("the frontier engine cannot count this: {}; use --engine search", *reason);
+        refuse("the frontier engine cannot count this: {}; use `engine=search`", *reason);
     state_->parts = std::max<std::size_t>(least_parts, 1);
     state_->graph = cycle_graph(problem);
     if (!state_->graph) return;

@@ -36,20 +36,6 @@ struct Forest {
 
 }  // namespace
 
-std::optional<Problem> move_graph(const Rules& rules) {
-    if (std::ranges::any_of(rules.required, [&](Move move) { return rules.is_forbidden(move); })) return std::nullopt;
-    Problem problem{.is_cycle = rules.closed(), .squares = rules.board.squares(), .cols = rules.board.cols()};
-    for (Vertex vertex = 0; vertex < problem.size(); ++vertex) {
-        const Square from = problem.squares[vertex];
-        for (const Square to : rules.board.moves(from)) {
-            if (to < from || rules.is_forbidden({from, to})) continue;
-            problem.edges.push_back({vertex, vertex_at(problem, to), 1, rules.is_required({from, to})});
-        }
-    }
-    if (!problem.is_cycle) problem.may_start = problem.may_end = std::vector<bool>(problem.size(), true);
-    return problem;
-}
-
 Vertex vertex_at(const Problem& problem, Square square) {
     return static_cast<Vertex>(std::ranges::lower_bound(problem.squares, square) - problem.squares.begin());
 }
@@ -70,7 +56,7 @@ std::int64_t tour_weight(const Problem& problem, std::span<const Vertex> tour) {
     std::int64_t weight = problem.is_cycle ? find_edge(problem, tour.back(), tour.front())->weight : 1;
     for (std::size_t at = 1; at < tour.size(); ++at) {
         if (__builtin_mul_overflow(weight, find_edge(problem, tour[at - 1], tour[at])->weight, &weight)) {
-            refuse("this board has too many symmetric tours for the search to weigh; use --engine frontier");
+            refuse("this board has too many symmetric tours for the search to weigh; use `engine=frontier`");
         }
     }
     return weight;

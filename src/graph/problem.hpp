@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "board/rules.hpp"
+#include "ktour/board.hpp"
 
 namespace ktour {
 
@@ -57,11 +57,6 @@ struct Problem {
     /// If set, this gives each path's weight in place of the edges'. Only the search takes it.
     std::function<std::int64_t(std::span<const Vertex>)> weigh;
 };
-
-/// The board's graph without the forbidden moves and with the required ones marked, as a cycle problem if the rules
-/// are closed, or else as a path problem with any ends. Pins are left out. Nothing if a move is both required and
-/// forbidden.
-std::optional<Problem> move_graph(const Rules& rules);
 
 /// The vertex on a square of the problem.
 Vertex vertex_at(const Problem& problem, Square square);

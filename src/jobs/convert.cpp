@@ -56,7 +56,7 @@ std::vector<TourBatch> hold_tours(Run& run, TourReader& reader) {
         if (bytes > room) {
             refuse(
                 "npy begins with the number of tours, so for a pipe they are all held first, and they take more than "
-                "{}; write to a file with -o, or raise --memory",
+                "{}; write to a file with `output`, or raise `memory`",
                 describe_bytes(static_cast<double>(room)));
         }
         turn_to_entry(reader.rules(), block.valid);

@@ -21,15 +21,15 @@ plan::MethodOptions method_options(const CountOptions& options, Stash* stash = n
 Engine wanted_engine(const CountOptions& options) {
     if (!options.prefix_depth && options.memo) return options.engine;
     if (options.engine == Engine::frontier) {
-        refuse("{} is for the search engine; leave it out, or use --engine search",
-               options.prefix_depth ? "--prefix-depth" : "turning the memo table off");
+        refuse("{} is for the search engine; leave it out, or use `engine=search`",
+               options.prefix_depth ? "`prefix_depth`" : "turning the memo table off");
     }
     return Engine::search;
 }
 
 void check_feasible(plan::Method& method, const Run& run, std::uint32_t shards) {
     constexpr std::string_view remedy =
-        "try a smaller board or more constraints, --estimate for a rough number, or `ktour find` for one tour";
+        "try a smaller board or more constraints, `estimate_count()` for a rough number, or `find()` for one tour";
     const plan::Cost cost = method.cost();
     if (cost.too_wide) {
         refuse(
@@ -40,7 +40,7 @@ void check_feasible(plan::Method& method, const Run& run, std::uint32_t shards) 
     }
     constexpr double margin_for_error = 3;
     if (cost.least_bytes > margin_for_error * static_cast<double>(run.memory()) && !run.options().no_limits) {
-        refuse("this needs about {} of memory and {}, and may use {}; raise --memory, or {}",
+        refuse("this needs about {} of memory and {}, and may use {}; raise `memory`, or {}",
                describe_bytes(cost.least_bytes), describe_seconds(method.wall_seconds()),
                describe_bytes(static_cast<double>(run.memory())), remedy);
     }
@@ -120,7 +120,7 @@ Engine check_count(const Question& question, const CountOptions& options, const 
         method = plan::other_method(*plan, first.engine, budget, run, {});
     }
     if (!method && proof) {
-        refuse("--check cannot count this board in another way, but the count is 0 because {}; leave --check out",
+        refuse("`check` cannot count this board in another way, but the count is 0 because {}; leave `check` out",
                *proof);
     }
     if (!method) method = plan::choose_method(*plan, first.engine, run, {.alternative = true, .prefix_depth = 3});
@@ -189,14 +189,14 @@ std::string count_shard(const Question& question, Shard shard, const CountOption
     check_shard(shard);
     if (options.check)
         refuse(
-            "--check and --shard do not go together; to check a sharded count, run it again with the other --engine");
+            "`check` and `shard` do not go together; to check a sharded count, run it again with the other `engine`");
     Run run(options.run);
     return record_to_text(count_to_record(question, options, shard, run));
 }
 
 Estimate estimate_count(const Question& question, const CountOptions& options, Run& run) {
     if (options.check || options.checkpoint)
-        refuse("--estimate goes with neither --check nor --checkpoint; leave them out");
+        refuse("`estimate_count()` goes with neither `check` nor `checkpoint`; leave them out");
     const plan::CountPlan plan = plan::plan_count(question, options.by, run);
     const auto method = plan::choose_method(plan, wanted_engine(options), run, method_options(options));
     const plan::Cost cost = method->cost();

@@ -15,7 +15,7 @@ namespace {
 void check_picture_size(const Board& board, std::uint64_t tours) {
     if (tours * board.frame_size() <= max_find_size) return;
     refuse("a picture holds at most {} squares; {}", with_commas(std::to_string(max_find_size)),
-           tours == 1 ? "this board has more" : fmt::format("give --limit {} or less", tours - 1));
+           tours == 1 ? "this board has more" : fmt::format("give `limit={}` or less", tours - 1));
 }
 
 std::string picture_of(const Board& board, std::span<const CaptionedTour> tours, const PictureStyle& style) {
@@ -52,7 +52,7 @@ std::string draw(const Input& input, const DrawOptions& options) {
         tours.push_back({tour, options.limit > 1 ? fmt::format("tour {}", options.skip + tours.size() + 1) : ""});
     }
     if (tours.empty() && options.skip == 0) refuse("{} has no tour to draw", reader.name());
-    if (tours.empty()) refuse("{} has no tour after the first {}; lower --skip", reader.name(), options.skip);
+    if (tours.empty()) refuse("{} has no tour after the first {}; lower `skip`", reader.name(), options.skip);
     return picture_of(board, tours, options.style);
 }
 

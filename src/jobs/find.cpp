@@ -82,11 +82,11 @@ Rules findable_rules(const Question& question, const FindOptions& options, const
                with_commas(std::to_string(max_find_size)));
     }
     if (options.trace && options.method != FindMethod::backtrack) {
-        refuse("only backtracking has steps to trace; add --method backtrack");
+        refuse("only backtracking has steps to trace; add `method=backtrack`");
     }
     Rules rules(question);
     if (const std::uint64_t bytes = bytes_to_find(rules, options.method); bytes > run.memory()) {
-        refuse("finding a tour of this board takes about {}, but the limit is {}; raise --memory",
+        refuse("finding a tour of this board takes about {}, but the limit is {}; raise `memory`",
                describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())));
     }
     return rules;

@@ -18,8 +18,8 @@ namespace {
 void check_room_for_walks(const Board& board, unsigned walkers, const Run& run) {
     const double bytes = (2.0 * sizeof(Square) * walkers + sizeof(std::uint32_t)) * board.frame_size();
     if (bytes <= static_cast<double>(run.memory())) return;
-    refuse("walking this board takes about {}, but the limit is {}; raise --memory{}", describe_bytes(bytes),
-           describe_bytes(static_cast<double>(run.memory())), walkers > 1 ? " or lower --threads" : "");
+    refuse("walking this board takes about {}, but the limit is {}; raise `memory`{}", describe_bytes(bytes),
+           describe_bytes(static_cast<double>(run.memory())), walkers > 1 ? " or lower `threads`" : "");
 }
 
 /// A walk from each square takes time in the square of the board's size. The walks of this long show how much.
@@ -57,7 +57,7 @@ std::vector<std::uint32_t> greedy_tour_from_each_square(const Board& board, cons
         const double fraction = static_cast<double>(++done) / board.size();
         run.set_progress(fraction);
         if (run.elapsed() > first_look && !is_judged.test_and_set()) {
-            check_time(run, run.elapsed().count() / fraction, "walk from one square with --start");
+            check_time(run, run.elapsed().count() / fraction, "walk from one square with `start`");
         }
     });
     return lengths;

@@ -32,9 +32,10 @@ private:
 
 void check_list_options(const Output& output, const ListOptions& options) {
     if (options.shard) check_shard(*options.shard);
-    if (options.shard && options.limit) refuse("--limit and --shard do not go together; give only one");
+    if (options.shard && options.limit) refuse("`limit` and `shard` do not go together; give only one");
     if ((options.shard || options.checkpoint) && is_direct_output(output.path)) {
-        refuse("{} needs a regular file to write to; name one with -o", options.shard ? "--shard" : "--checkpoint");
+        refuse("{} needs a regular file to write to; name one with `output`",
+               options.shard ? "`shard`" : "`checkpoint`");
     }
     if (!options.checkpoint) return;
     for (const std::string& path : {output.path, manifest_path(output.path), OutputFile::part_path(output.path)}) {
@@ -68,7 +69,7 @@ Estimate listing_estimate(const Question& question, const Output& output, const 
 void check_listing_feasible(const Estimate& estimate, const Output& output, const Run& run) {
     if (is_direct_output(output.path)) return;
     constexpr std::string_view remedy =
-        "take the first tours with --limit N, random ones with `ktour sample`, or their number with `ktour count`";
+        "take the first tours with `limit=N`, random ones with `sample()`, or their number with `count()`";
     check_disk(run, output.path, estimate.output_bytes.value_or(0), remedy);
     check_time(run, estimate.seconds.count(), remedy);
 }
@@ -80,7 +81,7 @@ std::uint64_t tours_ahead(const Rules& rules, const ListOptions& options, Run& r
         return plan::Listing(rules, run, options.limit).deliver_all(nowhere);
     }
     const auto total = count(rules.question(), {}, run).count.to_uint64();
-    if (!total) refuse("an npy header cannot hold this many tours; add --limit N");
+    if (!total) refuse("an npy header cannot hold this many tours; add `limit=N`");
     return *total;
 }
 
@@ -147,7 +148,7 @@ ListResult list(const Question& question, const Output& output, const ListOption
 }
 
 Estimate estimate_list(const Question& question, const Output& output, const ListOptions& options) {
-    if (options.checkpoint) refuse("--estimate and --checkpoint do not go together; give only one");
+    if (options.checkpoint) refuse("`estimate_list()` and `checkpoint` do not go together; give only one");
     check_list_options(output, options);
     Run run(options.run);
     plan::Listing::Forecast forecast = plan::Listing(Rules(question), run, options.limit).forecast();

@@ -66,7 +66,7 @@ private:
 void count_range(const QuestionOfLength& question_of, std::uint32_t first, std::uint32_t last,
                  const CountOptions& options, const OnTerm& on_term) {
     if (options.checkpoint)
-        refuse("--checkpoint does not go with a range of boards; start the range again where it stopped");
+        refuse("`checkpoint` does not go with a range of boards; start the range again where it stopped");
     Run run(options.run);
     bool may_sweep = options.engine != Engine::search && options.memo && options.by == Breakdown::none &&
                      !options.check && !options.prefix_depth;

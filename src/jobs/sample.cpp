@@ -55,8 +55,8 @@ public:
           size_(size) {
         if (!options.shard) return;
         check_shard(*options.shard);
-        if (!options.seed) refuse("the shards of a sample must share a seed; add --seed");
-        if (options.unique) refuse("--unique does not go with --shard, since a shard cannot see the others' tours");
+        if (!options.seed) refuse("the shards of a sample must share a seed; add `seed`");
+        if (options.unique) refuse("`unique` does not go with `shard`, since a shard cannot see the others' tours");
         const auto cut = [&](std::uint64_t at) {
             return static_cast<std::uint64_t>(__uint128_t{size} * at / options.shard->count);
         };
@@ -95,12 +95,12 @@ public:
             check_enough_tours();
         if (options_.unique && estimate.memory_bytes > static_cast<double>(run_.memory())) {
             refuse(
-                "to remember {} tours for --unique takes about {} in all, but the limit is {}; raise --memory, or "
-                "lower -n",
+                "to remember {} tours for `unique` takes about {} in all, but the limit is {}; raise `memory`, or "
+                "lower `size`",
                 with_commas(std::to_string(size_)), describe_bytes(estimate.memory_bytes),
                 describe_bytes(static_cast<double>(run_.memory())));
         }
-        check_time(run_, estimate.seconds.count(), "lower -n");
+        check_time(run_, estimate.seconds.count(), "lower `size`");
     }
 
     /// Gives each split's tours to its sink, in order.
@@ -180,8 +180,9 @@ private:
         if (tours >= size_) return;
         throw Error(
             Error::Kind::answer_is_no,
-            fmt::format("there are only {} different tours, fewer than the {} asked for; lower -n, or drop --unique",
-                        with_commas(tours.to_string()), with_commas(std::to_string(size_))));
+            fmt::format(
+                "there are only {} different tours, fewer than the {} asked for; lower `size`, or drop `unique`",
+                with_commas(tours.to_string()), with_commas(std::to_string(size_))));
     }
 
     void fill(Slot& slot) const {
@@ -250,7 +251,7 @@ std::vector<Writing> writings(const Question& question, std::uint64_t size, cons
         all.total = job.size();
         return {all};
     }
-    require_file(output, "--split writes a file for each split");
+    require_file(output, "`splits` writes a file for each split");
     all.origin.shares = splits_text(options.splits);
     std::vector<Writing> parts;
     for (const Split& split : options.splits) {
@@ -288,7 +289,7 @@ SampleResult sample(const Question& question, std::uint64_t size, const Output& 
         if (writing.output.path != "-") paths.push_back(writing.output.path);
         writers.push_back(std::make_unique<TourWriter>(job.run(), std::move(writing)));
     }
-    check_disk(job.run(), output.path, sampling::output_bytes(job, question.board, output), "lower -n");
+    check_disk(job.run(), output.path, sampling::output_bytes(job, question.board, output), "lower `size`");
     job.check(job.prepare());
     SampleResult result = job.deliver(writers);
     for (const auto& writer : writers) writer->seal();

@@ -21,7 +21,7 @@ struct Findings {
 };
 
 void examine_tours(const std::string& path, Manifest manifest, Findings& findings) {
-    if (!manifest.origin.shard) refuse("{} was not written with --shard, so leave it out", quote(path));
+    if (!manifest.origin.shard) refuse("{} was not written with `shard`, so leave it out", quote(path));
     const Shard shard = *manifest.origin.shard;
     findings.claims.push_back({path, shard, std::move(manifest)});
 }
@@ -42,7 +42,7 @@ void examine(const std::string& path, Findings& findings, const Run& run) {
     if (is_manifest(text)) return;
     Record record = record_from_text(text, path);
     if (record.job.verb != "count") return;
-    if (!record.shard) refuse("{} was not written with --shard, so leave it out", quote(path));
+    if (!record.shard) refuse("{} was not written with `shard`, so leave it out", quote(path));
     const Shard shard = *record.shard;
     findings.claims.push_back({path, shard, std::move(record)});
 }
@@ -60,7 +60,7 @@ const char* difference(const ShardFile& file, const ShardFile& model) {
         const Record::Job& job = file.record().job;
         const Record::Job& wanted = model.record().job;
         if (job.engine != wanted.engine) return "engine";
-        if (job.by != wanted.by) return "--by";
+        if (job.by != wanted.by) return "`by`";
         return job != wanted ? "version of the split" : nullptr;
     }
     Origin origin = file.manifest().origin;
@@ -69,7 +69,7 @@ const char* difference(const ShardFile& file, const ShardFile& model) {
     if (origin.command != wanted.command) return "command";
     if (origin.seed != wanted.seed) return "seed";
     if (origin.sample_size != wanted.sample_size) return "-n";
-    if (origin.split != wanted.split || origin.shares != wanted.shares) return "--split (merge each split on its own)";
+    if (origin.split != wanted.split || origin.shares != wanted.shares) return "`splits` (merge each split on its own)";
     return origin != wanted ? "version of the split or the sampler" : nullptr;
 }
 
@@ -129,7 +129,7 @@ std::string array_ranges(const std::vector<std::uint32_t>& numbers) {
 }
 
 std::string rerun_advice(const std::vector<std::uint32_t>& shards, std::uint32_t count) {
-    return fmt::format("run {} again, with --shard I/{} or with --shard auto/{} under sbatch --array={}",
+    return fmt::format("run {} again, with `shard=I/{}` or with `shard=auto/{}` under sbatch --array={}",
                        shards.size() == 1 ? "it" : "them", count, count, array_ranges(shards));
 }
 
@@ -146,7 +146,7 @@ std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& r
     auto& [claims, faults] = findings;
     if (claims.empty()) {
         if (faults.empty()) faults.emplace_back("there are only manifests and checkpoints here");
-        refuse_merge(faults, "give the files that count, list or sample wrote with --shard");
+        refuse_merge(faults, "give the files that count, list or sample wrote with `shard`");
     }
 
     const ShardFile& model = majority(claims);

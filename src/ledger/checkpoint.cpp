@@ -15,7 +15,7 @@ constexpr Seconds time_to_stash{1.0};
 struct OutOfTime {};
 
 std::string shard_words(const std::optional<Shard>& shard) {
-    return shard ? fmt::format("shard {}/{}", shard->index, shard->count) : "a run without --shard";
+    return shard ? fmt::format("shard {}/{}", shard->index, shard->count) : "a run without `shard`";
 }
 
 /// What the found record is for, where that differs from the wanted one.
@@ -24,8 +24,8 @@ std::optional<std::string> job_difference(const Record& found, const Record& wan
     if (job.verb != wanted.job.verb) return fmt::format("the command {}", quote(job.verb));
     if (job.question != wanted.job.question) return "another question (" + describe_tours(job.question) + ")";
     if (job.by != wanted.job.by)
-        return job.by == Breakdown::none ? "a count without --by" : fmt::format("--by {}", breakdown_name(job.by));
-    if (job.engine != wanted.job.engine) return fmt::format("--engine {}", engine_name(job.engine));
+        return job.by == Breakdown::none ? "a count without `by`" : fmt::format("`by={}`", breakdown_name(job.by));
+    if (job.engine != wanted.job.engine) return fmt::format("`engine={}`", engine_name(job.engine));
     if (job.output != wanted.job.output) return fmt::format("the output options {}", quote(job.output));
     if (found.shard != wanted.shard) return shard_words(found.shard);
     if (job.split != wanted.job.split && !found.finished)

@@ -17,10 +17,10 @@ std::unique_ptr<Method> choose_method(const CountPlan& plan, Engine engine, Run&
         refuse("no engine can count this. The search: {}. The frontier: {}", *against_search, *against_frontier);
     }
     if (engine == Engine::search && against_search) {
-        refuse("the search engine cannot count this: {}; use --engine frontier", *against_search);
+        refuse("the search engine cannot count this: {}; use `engine=frontier`", *against_search);
     }
     if (engine == Engine::frontier && against_frontier) {
-        refuse("the frontier engine cannot count this: {}; use --engine search", *against_frontier);
+        refuse("the frontier engine cannot count this: {}; use `engine=search`", *against_frontier);
     }
     if (engine == Engine::frontier || against_search) return frontier_method(plan, run, options);
 

@@ -41,7 +41,7 @@ public:
         if (by_square && board.size() > max_table_squares) {
             refuse(
                 "a table by start or end takes up to {} squares, and this board has {}; count single squares with "
-                "--start or --end",
+                "`start` or `end`",
                 max_table_squares, board.size());
         }
         if (by_square) plan_.keys = board.squares();
@@ -51,9 +51,8 @@ public:
         if (is_disproved(rules_)) return plan_;
 
         if (board.size() > max_counted_squares) {
-            refuse(
-                "counting takes up to {} squares, and this board has {}; `ktour find` gives one tour of a larger board",
-                with_commas(std::to_string(max_counted_squares)), with_commas(std::to_string(board.size())));
+            refuse("counting takes up to {} squares, and this board has {}; `find()` gives one tour of a larger board",
+                   with_commas(std::to_string(max_counted_squares)), with_commas(std::to_string(board.size())));
         }
         if (shortcuts_ == Shortcuts::use) {
             std::vector<Symmetry> of_shape = symmetries(Rules({board}));
@@ -75,7 +74,7 @@ private:
 
     std::vector<Square> next_squares() const {
         const std::vector<Square> visited = opening(rules_);
-        if (visited.empty()) refuse("--by next needs a square to move from; add --start or --prefix");
+        if (visited.empty()) refuse("`by=next` needs a square to move from; add `start` or `prefix`");
         std::vector<Square> squares;
         for (const Square square : rules_.board.moves(visited.back())) {
             if (std::ranges::find(visited, square) == visited.end()) squares.push_back(square);
@@ -137,8 +136,8 @@ Question question_for_table(Question question, Breakdown by) {
         question.equivalence = Equivalence::up_to_symmetry;
     } else if (by != Breakdown::none && question.equivalence != Equivalence::directed) {
         refuse(
-            "a table by start, end or next counts directed tours; leave out --undirected and --up-to-symmetry, or use "
-            "--by symmetry");
+            "a table by start, end or next counts directed tours; leave out `equivalence=undirected` and "
+            "`equivalence=up_to_symmetry`, or use `by=symmetry`");
     }
     return question;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "board/move_graph.hpp"
 #include "plan/paths.hpp"
 #include "search/kernel.hpp"
 
@@ -46,8 +47,8 @@ Sum paths_that_do_not_close(const Rules& rules, Problem paths) {
     if (rules.last()) paths = reversed(std::move(paths));
     if (!rules.first() && !rules.last() && paths.size() > search::max_squares) {
         refuse(
-            "step numbers in mid-tour need the search, which takes up to {} squares, and this board has {}; try `ktour "
-            "find`",
+            "step numbers in mid-tour need the search, which takes up to {} squares, and this board has {}; try "
+            "`find()`",
             search::max_squares, paths.size());
     }
     Sum sum;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "board/rules.hpp"
 #include "plan/sum.hpp"
 
 namespace ktour::plan {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "board/move_graph.hpp"
 #include "board/proofs.hpp"
 #include "plan/paths.hpp"
 
@@ -11,7 +12,7 @@ namespace ktour::plan {
 ListPlan::ListPlan(Rules rules, const Run& run) : rules_(std::move(rules)) {
     if (disprove(rules_)) return;
     if (rules_.board.size() > search::max_squares) {
-        refuse("listing takes up to {} squares, and this board has {}; `ktour find` gives one tour of a larger board",
+        refuse("listing takes up to {} squares, and this board has {}; `find()` gives one tour of a larger board",
                search::max_squares, rules_.board.size());
     }
     const auto graph = move_graph(rules_);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "board/rules.hpp"
 #include "graph/problem.hpp"
 
 namespace ktour::plan {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "board/check.hpp"
+#include "board/move_graph.hpp"
 #include "plan/directed.hpp"
 #include "plan/paths.hpp"
 #include "plan/quotient.hpp"

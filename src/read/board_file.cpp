@@ -65,7 +65,7 @@ void check_no_adjacent_digits(const BoardTable& table, const Legend& legend, con
         if (std::ranges::adjacent_find(row.cells, run_together) == row.cells.end()) continue;
         refuse(
             "line {} of {} has adjacent digits, which could be one step number or several cells; put blanks "
-            "between all cells or, for a mask of digits, name the hole's sign with --hole CHARS",
+            "between all cells or, for a mask of digits, name the hole's sign with `hole_chars=CHARS`",
             row.line, name);
     }
 }
@@ -83,7 +83,7 @@ Question question_of(const BoardTable& table, std::string_view hole_chars, const
         if (owner) {
             refuse(
                 "{} stands twice in {}, at {} and at {}; keep one or, if the file is a mask, name its sign for a "
-                "hole with --hole CHARS",
+                "hole with `hole_chars=CHARS`",
                 quote(cell), name, place(*owner), place(square));
         }
         owner = square;
@@ -103,11 +103,11 @@ Question question_of(const BoardTable& table, std::string_view hole_chars, const
         } else {
             refuse(
                 "{} at {} of {} is not a cell, which is . or 0 for a square, # for a hole, S, E or a step number; "
-                "other masks disagree about which sign is the hole, so name it with --hole CHARS",
+                "other masks disagree about which sign is the hole, so name it with `hole_chars=CHARS`",
                 quote(cell), place(square), name);
         }
     }
-    if (board.size() == 0) refuse("{} has only holes; write . for a square, or check --hole", name);
+    if (board.size() == 0) refuse("{} has only holes; write . for a square, or check `hole_chars`", name);
     for (const auto& [step, square] : steps) {
         if (step > board.size()) {
             refuse("{} of {} has step {}, but the board has only {} squares; correct the number", place(*square), name,
@@ -122,8 +122,10 @@ Question read_board(ByteSource& bytes, std::string_view hole_chars, const std::s
     const auto transcoder = open_transcoder(bytes, name);
     const std::string_view text = (transcoder ? *transcoder : bytes).peek(max_board_file_bytes + 1);
     if (text.size() > max_board_file_bytes) {
-        refuse("{} is larger than a board file may be ({}); give the board as ROWSxCOLS, with --remove for its holes",
-               name, describe_bytes(max_board_file_bytes));
+        refuse(
+            "{} is larger than a board file may be ({}); give the board as ROWSxCOLS, with `Board::remove()` for its "
+            "holes",
+            name, describe_bytes(max_board_file_bytes));
     }
     return question_of(cut_board_table(text, hole_chars, name), hole_chars, name);
 }

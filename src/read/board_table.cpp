@@ -37,7 +37,7 @@ public:
         if (table.rows.empty()) {
             refuse(
                 "{} holds no board; draw a line for each row, with . for a square and # for a hole, or name a "
-                "mask's signs for a hole with --hole CHARS",
+                "mask's signs for a hole with `hole_chars=CHARS`",
                 name_);
         }
         table.has_separators = std::ranges::any_of(table.rows, [](const auto& row) { return row.cells.size() > 1; });
@@ -264,7 +264,7 @@ private:
             if (row.cells.size() != first.cells.size()) {
                 refuse(
                     "line {} of {} has {} cells, but line {} has {}; fill every row, with . for a square and # for "
-                    "a hole (if blanks are the holes, give --hole ' ')",
+                    "a hole (if blanks are the holes, give `hole_chars=' '`)",
                     row.line, name_, row.cells.size(), first.line, first.cells.size());
             }
         }

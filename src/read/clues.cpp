@@ -17,7 +17,7 @@ void check_readable_size(std::uint64_t rows, std::uint64_t cols, const std::stri
     if (rows == 0 || cols <= max_squares / rows) return;
     refuse(
         "{} would be on a {}x{} board, but tours are read on boards of up to {} squares; if that is not its board, "
-        "give --board",
+        "give `board`",
         name, rows, cols, with_commas(std::to_string(max_squares)));
 }
 

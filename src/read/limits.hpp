@@ -18,9 +18,6 @@ constexpr std::size_t max_preamble_bytes = std::size_t{1} << 20;
 /// A JSON document, or an array in Fortran order. Neither can be read piece by piece.
 constexpr std::size_t max_document_bytes = std::size_t{16} << 20;
 
-/// A zstd frame may refer back 2^27 bytes, which covers `zstd --ultra -22` and `zstd --long`.
-constexpr int max_window_log = 27;
-
 /// About how much is fetched and decoded at a time: enough to hide the cost of a task, and still within the cache.
 constexpr std::size_t block_bytes = std::size_t{256} << 10;
 

@@ -21,8 +21,8 @@ std::optional<Manifest> load_manifest(const std::string& path) {
         return read_manifest(path);
     } catch (const Error& error) {
         const std::string_view message = error.what();
-        if (message.find("--no-manifest") != std::string_view::npos) throw;
-        throw Error(error.kind(), fmt::format("{} (--no-manifest reads the tours without it)", message));
+        if (message.find("`use_manifest=false`") != std::string_view::npos) throw;
+        throw Error(error.kind(), fmt::format("{} (`use_manifest=false` reads the tours without it)", message));
     }
 }
 
@@ -39,8 +39,8 @@ void refuse_if_manifest(const std::string& path) {
 }
 
 void refuse_manifest(const std::string& path, const std::string& difference) {
-    refuse("{} does not match its manifest {}: {}; if the file was changed on purpose, give --no-manifest", quote(path),
-           quote(manifest_path(path)), difference);
+    refuse("{} does not match its manifest {}: {}; if the file was changed on purpose, give `use_manifest=false`",
+           quote(path), quote(manifest_path(path)), difference);
 }
 
 void check_digest(const Manifest& manifest, const std::string& path, const std::function<void()>& check_stop) {
@@ -73,7 +73,7 @@ Question overlay(Question recorded, const std::optional<Question>& asked) {
 }
 
 Clues gather_clues(const Input& input, const Manifest* manifest, std::string name) {
-    if (input.base > 1U) refuse("numbers count from 0 or from 1, not from {}; give --base 0 or --base 1", *input.base);
+    if (input.base > 1U) refuse("numbers count from 0 or from 1, not from {}; give `base=0` or `base=1`", *input.base);
     Clues clues{std::move(name), input.question, input.amend, input.form, input.base};
     if (manifest == nullptr) return clues;
 

@@ -303,12 +303,12 @@ private:
 
     [[noreturn]] void refuse_ambiguity(const Trial& one, const Trial& other) const {
         if (one.reading.form == other.reading.form && one.reading.base == other.reading.base) {
-            refuse("{} holds valid tours both on {} and on {}; say which with --board", clues_.name,
+            refuse("{} holds valid tours both on {} and on {}; say which with `board`", clues_.name,
                    describe(one.board), describe(other.board));
         }
         refuse("{} holds different valid tours as {} and as {}; say which with {}", clues_.name, describe(one.reading),
                describe(other.reading),
-               one.reading.form == other.reading.form ? "--base 0|1" : "--from squares|grid|indices|pairs");
+               one.reading.form == other.reading.form ? "`base=0|1`" : "`form=squares|grid|indices|pairs`");
     }
 
     Findings conclude(bool has_entries) const {
@@ -323,21 +323,21 @@ private:
                     clues_.name);
             }
             if (clues_.question)
-                refuse("cannot make out a tour in {}; say what it holds with --from squares|grid|indices|pairs",
+                refuse("cannot make out a tour in {}; say what it holds with `form=squares|grid|indices|pairs`",
                        clues_.name);
             if (clues_.suggests_indices)
-                refuse("no rectangle makes the indices in {} a tour; give the board with --board", clues_.name);
+                refuse("no rectangle makes the indices in {} a tour; give the board with `board`", clues_.name);
             if (clues_.form)
-                refuse("read as --from says, {} does not show its board; check that option, or give --board ROWSxCOLS",
+                refuse("read as `form` says, {} does not show its board; check that option, or give `board=ROWSxCOLS`",
                        clues_.name);
             refuse(
-                "{} does not show its board, and its numbers could be indices, pairs or a flattened grid; give --board "
-                "ROWSxCOLS, and --from if need be",
+                "{} does not show its board, and its numbers could be indices, pairs or a flattened grid; give "
+                "`board=ROWSxCOLS`, and `form` if need be",
                 clues_.name);
         }
 
         if (clues_.base && best->reading.form == Form::squares) {
-            refuse("--base is for numbers, but {} names its squares as in chess; leave it out", clues_.name);
+            refuse("`base` is for numbers, but {} names its squares as in chess; leave it out", clues_.name);
         }
         Findings findings{best->reading, clues_.question_on(best->board)};
         const bool knows_reading = clues_.form && (clues_.base || clues_.form == Form::squares);

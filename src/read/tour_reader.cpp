@@ -80,7 +80,7 @@ struct TourReader::State {
 
     void open_archive(const Input& input, reading::Clues& clues, ByteSource& bytes, bool can_seek) {
         if (input.form || input.base)
-            refuse("{} is an archive, which has one reading; leave out --from and --base", name);
+            refuse("{} is an archive, which has one reading; leave out `form` and `base`", name);
         const auto read = [this, &bytes, can_seek](std::uint64_t offset, std::size_t count) {
             if (can_seek) file->seek(offset);
             std::string piece;
@@ -97,7 +97,7 @@ struct TourReader::State {
         }
         clues.question = reading::overlay(archive->question(), input.question);
         if (clues.question->board.rows() != board.rows() || clues.question->board.cols() != board.cols()) {
-            refuse("{} holds tours of a {}x{} board; leave out --board, or give that size", name, board.rows(),
+            refuse("{} holds tours of a {}x{} board; leave out `board`, or give that size", name, board.rows(),
                    board.cols());
         }
         const Question question = clues.question_on(board);
@@ -214,7 +214,7 @@ void TourReader::finish() {
         reading::check_digest(*state.manifest, state.path, state.settings.check_stop);
     }
     if (state.settings.skip > 0 && state.settings.skip >= total) {
-        refuse("--skip {} leaves no tour, as {} has {}; skip fewer", state.settings.skip, state.name, total);
+        refuse("`skip={}` leaves no tour, as {} has {}; skip fewer", state.settings.skip, state.name, total);
     }
 }
 
@@ -222,8 +222,8 @@ void TourReader::require_valid(const ReadBlock& block) const {
     if (block.bad.empty()) return;
     const BadTour& bad = block.bad.front();
     const std::string skipped = describe_skipped(state_->skipped);
-    refuse("tour {} of {}{} is wrong, {}{}{}; `ktour verify` lists every bad tour", block.first + bad.position + 1,
-           name(), bad.line > 0 ? fmt::format(" (line {})", bad.line) : "",
+    refuse("tour {} of {}{} is wrong, {}{}{}; `verify()` lists every bad tour", block.first + bad.position + 1, name(),
+           bad.line > 0 ? fmt::format(" (line {})", bad.line) : "",
            bad.verdict.explanation.starts_with("step") ? "at " : "", bad.verdict.explanation,
            skipped.empty() ? "" : " (having " + skipped + ")");
 }

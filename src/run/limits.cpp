@@ -16,7 +16,7 @@ void check_time(const Run& run, double seconds, std::string_view remedy) {
         "{} on {} thread{}", std::isfinite(seconds) ? "about " + describe_seconds(seconds) : "over 1e+300 years",
         run.threads(), run.threads() == 1 ? "" : "s");
     if (seconds > year && !run.options().time_limit && !run.options().no_limits) {
-        refuse("this would take {}; {} (--no-limits starts it anyway)", length, remedy);
+        refuse("this would take {}; {} (`no_limits` starts it anyway)", length, remedy);
     }
     // A run that its time limit ends within the minute is not a long one.
     if (std::min(seconds, run.options().time_limit.value_or(Seconds::max()).count()) > minute) {
@@ -32,7 +32,7 @@ void check_disk(const Run& run, const std::string& path, double bytes, std::stri
         std::filesystem::weakly_canonical(std::filesystem::absolute(path), error).parent_path(), error);
     const auto free = static_cast<double>(space.available);
     if (!error && bytes > margin_for_error * free) {
-        refuse("this would write about {}, and the disk has {} free; {} (--no-limits starts it anyway)",
+        refuse("this would write about {}, and the disk has {} free; {} (`no_limits` starts it anyway)",
                describe_bytes(bytes), describe_bytes(free), remedy);
     }
 }

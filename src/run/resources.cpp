@@ -111,7 +111,7 @@ std::uint64_t default_memory(const Host& host) {
 
 std::uint64_t spare_memory(std::uint64_t memory, unsigned threads) {
     if (memory >= base_memory(threads)) return memory - base_memory(threads);
-    throw Error(Error::Kind::bad_input, fmt::format("--memory is less than the program itself needs; give at least {}M",
+    throw Error(Error::Kind::bad_input, fmt::format("`memory` is less than the program itself needs; give at least {}M",
                                                     (base_memory(threads) >> 20) + 1));
 }
 

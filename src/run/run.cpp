@@ -81,7 +81,7 @@ struct Run::State {
         }
         if (options.time_limit && Clock::now() - began >= *options.time_limit) {
             throw Error(Error::Kind::time_limit,
-                        fmt::format("the time limit of {:g} s ran out before the job was done; raise --time-limit",
+                        fmt::format("the time limit of {:g} s ran out before the job was done; raise `time_limit`",
                                     options.time_limit->count()));
         }
     }
@@ -157,7 +157,7 @@ void Run::check_preparation(std::uint64_t bytes) const {
     throw_if_stopping();
     if (bytes <= within_base + spare_memory(memory(), threads()) / share) return;
     throw Error(Error::Kind::bad_input,
-                "this job falls into more pieces than --memory leaves room for; raise --memory");
+                "this job falls into more pieces than `memory` leaves room for; raise `memory`");
 }
 
 void Run::set_progress(double fraction) { state_->fraction.store(fraction, std::memory_order_relaxed); }

@@ -27,7 +27,7 @@ std::uint64_t full_array_size() {
     const auto most = launcher_number("SLURM_ARRAY_TASK_MAX");
     const auto size = launcher_number("SLURM_ARRAY_TASK_COUNT");
     if (!least || !most || !size || *least > 1 || *size < 2 || *most - *least + 1 != *size) {
-        refuse("--shard auto needs a full Slurm array such as 0-15 or 1-16; give the number of shards as auto/N");
+        refuse("`shard=auto` needs a full Slurm array such as 0-15 or 1-16; give the number of shards as auto/N");
     }
     return *size;
 }
@@ -47,10 +47,10 @@ Shard shard_from_launcher(std::optional<std::uint64_t> count) {
         const auto rank = launcher_number(rank_variable);
         if (!rank) continue;
         if (!count) count = launcher_number(size_variable);
-        if (!count) refuse("--shard auto found no {}; give the number of shards as auto/N", size_variable);
+        if (!count) refuse("`shard=auto` found no {}; give the number of shards as auto/N", size_variable);
         return shard_of(*rank, *count);
     }
-    refuse("--shard auto found no Slurm array, srun or mpirun; start it under one, or give I/N such as 0/16");
+    refuse("`shard=auto` found no Slurm array, srun or mpirun; start it under one, or give I/N such as 0/16");
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ constexpr std::uint32_t rows_in_a_task = 16;
 void check_table_fits(std::uint64_t bytes, std::string_view bound, const Run& run) {
     if (bytes + bytes_beside_table <= run.memory()) return;
     refuse(
-        "sampling this board exactly takes {} {} of memory, but the limit is {}; raise --memory, or fix more of the "
-        "tour with --closed, --start or --prefix",
+        "sampling this board exactly takes {} {} of memory, but the limit is {}; raise `memory`, or fix more of the "
+        "tour with `kind=closed`, `start` or `prefix`",
         bound, describe_bytes(static_cast<double>(bytes + bytes_beside_table)),
         describe_bytes(static_cast<double>(run.memory())));
 }

@@ -141,8 +141,8 @@ void TourSet::check_memory(std::uint64_t table_entries, std::uint64_t shelves, s
         table_entries * sizeof(std::uint64_t) + shelves * (key_bytes_ << shelf_bits_) + flag_bytes;
     if (needed <= memory_ && numbers < entry_number_mask / 2) return;
     refuse(
-        "--unique has filled the {} that --memory leaves it, after {} different tours of up to {} bytes each; raise "
-        "--memory, or leave out --unique",
+        "`unique` has filled the {} that `memory` leaves it, after {} different tours of up to {} bytes each; raise "
+        "`memory`, or leave out `unique`",
         describe_bytes(static_cast<double>(memory_)), with_commas(std::to_string(size_)),
         key_bytes_ + static_cast<std::size_t>(2 * sizeof(std::uint64_t) / most_table_load));
 }

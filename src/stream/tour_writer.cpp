@@ -23,7 +23,7 @@ constexpr std::chrono::milliseconds writer_patience{100};
 
 TourFile::Plan plan_for(const Writing& writing) {
     if (TourWriter::needs_total(writing.output) && !writing.total) {
-        refuse("npy states its number of tours first, which is not known here; write it to a file with -o");
+        refuse("npy states its number of tours first, which is not known here; write it to a file with `output`");
     }
     return {writing.output.path, writing.output.overwrite, writing.resumable, writing.total,
             Manifest{.question = writing.question,
@@ -49,7 +49,7 @@ public:
         const bool is_plain = encoding.compression == Compression::none && encoding.format != Format::tours;
         if (file_.direct() != nullptr && file_.direct()->is_terminal() &&
             (!is_plain || encoding.format == Format::npy)) {
-            refuse("this output is binary, and would garble the terminal; name a file with -o, or use a pipe");
+            refuse("this output is binary, and would garble the terminal; name a file with `output`, or use a pipe");
         }
         may_cut_short_ = is_plain && file_.direct() != nullptr;
 

@@ -27,7 +27,7 @@ TEST(Rules, NameThePlaceOfAMalformedQuestion) {
         {{.board = holed, .prefix = {0, 7, 8}}, "move 2 of the prefix is c4-d4"},
         {{.board = holed, .prefix = {0, 7, 0}}, "a5 is given two steps, 1 and 3"},
         {{.board = holed, .start = 1, .prefix = {0}}, "step 1 is given two squares"},
-        {{.board = holed, .start = 0, .end = 0}, "use --closed"},
+        {{.board = holed, .start = 0, .end = 0}, "use `kind=closed`"},
         {{.board = holed, .steps = {{25, 0}}}, "from 1 to 24"},
         {{.board = holed, .required = {{0, 1}}}, "a required move is a5-b5"},
         {{.board = holed, .forbidden = {{1, 12}}}, "a forbidden move is c3, which is a hole"},

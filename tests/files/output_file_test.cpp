@@ -45,8 +45,8 @@ TEST(OutputFile, RefusesATakenNameEvenInARace) {
         OutputFile file(folder.path("t"), false, staging);
         file.write("ours");
         folder.write("t", "theirs");
-        EXPECT_THAT(failure_of([&] { file.commit(); }), HasSubstr("--force"));
-        EXPECT_THAT(failure_of([&] { write_file(folder.path("t"), "ours", false); }), HasSubstr("--force"));
+        EXPECT_THAT(failure_of([&] { file.commit(); }), HasSubstr("`overwrite`"));
+        EXPECT_THAT(failure_of([&] { write_file(folder.path("t"), "ours", false); }), HasSubstr("`overwrite`"));
         EXPECT_EQ(folder.read("t"), "theirs");
     }
 }

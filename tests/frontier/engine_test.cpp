@@ -161,7 +161,7 @@ TEST(Frontier, MakesPassesWhenMemoryIsShortAndRefusesWhenThatFails) {
     ktour::Run run;
     ASSERT_GT(frontier::forecast(problem, run).peak_bytes, 70 << 20);
     EXPECT_EQ(with_room(30 << 20), 34'524'432'316);  // OEIS A193054
-    EXPECT_THAT([&] { with_room(100'000); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise --memory")));
+    EXPECT_THAT([&] { with_room(100'000); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
 }
 
 // Shards and checkpoints hold these values. If they change, so must split_version.

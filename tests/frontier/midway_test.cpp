@@ -85,7 +85,7 @@ TEST(Midway, KeepsFinishedPassesAndNeverDropsOneThatHadMoreMemory) {
         EXPECT_EQ(resumed(problem, in_passes[at], at % 2 == 0 ? tight : Counting{}), expected) << at;
     }
     EXPECT_THAT([&] { resumed(problem, whole.front(), tight); },
-                ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise --memory")));
+                ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
 }
 
 TEST(Midway, RefusesTheSweepOfAnotherProblem) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/random.hpp"
+#include "board/move_graph.hpp"
 
 namespace ktour::testing {
 

@@ -111,7 +111,7 @@ TEST_F(MergeTours, NamesTheShardsToRunAgain) {
     EXPECT_THAT(refusal({all[1]}), EndsWith("--array=0-1,3"));
     EXPECT_THAT(with_shard_0(all[2]), rerun_0("shard 1 is repeated"));
     EXPECT_THAT(with_shard_0(folder.path("absent")), rerun_0("absent"));
-    EXPECT_THAT(with_shard_0(write("x.txt", {}, {.command = "list"})), rerun_0("not written with --shard"));
+    EXPECT_THAT(with_shard_0(write("x.txt", {}, {.command = "list"})), rerun_0("not written with `shard`"));
     EXPECT_THAT(with_shard_0(write("x.txt", {}, listed({0, 5}))), rerun_0("another number of shards"));
     EXPECT_THAT(with_shard_0(write("x.txt", {}, {.command = "list", .shard = Shard{0, 4}})),
                 rerun_0("another version"));

@@ -118,7 +118,7 @@ TEST(Reading, AnyCutOrFlipOfACheckedFileIsRefused) {
             flipped[at] ^= 1;
             folder.write(name, flipped);
             EXPECT_THAT(failure_of([&] { read_all({folder.path(name)}); }),
-                        HasSubstr(name == "t.tours" ? "byte" : "--no-manifest"));
+                        HasSubstr(name == "t.tours" ? "byte" : "`use_manifest=false`"));
         }
     }
 }
@@ -192,7 +192,7 @@ TEST(TourSet, RefusesToOutgrowItsMemory) {
         for (std::uint64_t number = 0; number < 400'000; ++number)
             set.insert({reinterpret_cast<const char*>(&number), sizeof number}, number);
     };
-    EXPECT_THAT(failure_of(fill), HasSubstr("raise --memory"));
+    EXPECT_THAT(failure_of(fill), HasSubstr("raise `memory`"));
 }
 
 }  // namespace ktour::verify_test

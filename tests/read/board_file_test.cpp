@@ -66,7 +66,7 @@ TEST(BoardFile, ReadsMasksOnceTheHoleIsNamed) {
     };
     for (const auto& [text, hole_chars] : masks) {
         const bool has_our_signs = hole_chars == ".";
-        EXPECT_THAT(board_refusal(text), HasSubstr(has_our_signs ? "no error" : "--hole")) << text;
+        EXPECT_THAT(board_refusal(text), HasSubstr(has_our_signs ? "no error" : "`hole_chars")) << text;
         EXPECT_EQ(parse_board_text(text, hole_chars), expected) << text;
     }
     const Question numbered = parse_board_text("1 0 . 0\n0 0 0 7\n. 0 0 0\n", ".");

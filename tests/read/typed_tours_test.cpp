@@ -169,8 +169,8 @@ TEST(TypedTours, IndicesAndFlattenedGridsNeedTheBoard) {
                                             replaced(typed_grid, "\n", " ")};
     expect_the_tour(texts, true);
     for (const std::string& text : texts) {
-        EXPECT_THAT(read_typed(text), ElementsAre(HasSubstr("--board"))) << text;
-        EXPECT_THAT(read_typed(text + "\n" + text + "\n" + text), ElementsAre(HasSubstr("--board"))) << text;
+        EXPECT_THAT(read_typed(text), ElementsAre(HasSubstr("`board"))) << text;
+        EXPECT_THAT(read_typed(text + "\n" + text + "\n" + text), ElementsAre(HasSubstr("`board"))) << text;
     }
 }
 
@@ -279,7 +279,7 @@ TEST(TypedTours, WithBoardAndFormEveryLineHasAVerdict) {
 
 TEST(TypedTours, TwoValidReadingsAreAnError) {
     Input input = on_board(2, 2, "king");
-    EXPECT_THAT(read_typed("1 2 0 3", input), ElementsAre(HasSubstr("--from")));
+    EXPECT_THAT(read_typed("1 2 0 3", input), ElementsAre(HasSubstr("`form")));
     EXPECT_THAT(read_typed("0 1 3 2", input), ElementsAre("a2 b2 b1 a1"));  // both readings give this
     input.form = Form::indices;
     EXPECT_THAT(read_typed("1 2 0 3", input), ElementsAre("b2 a1 a2 b1"));
@@ -288,7 +288,7 @@ TEST(TypedTours, TwoValidReadingsAreAnError) {
     input.base = 1;
     EXPECT_THAT(read_typed("1 2 0 3", input), ElementsAre("short 3"));
     EXPECT_THAT(read_typed("move_0,move_1,move_2,move_3\n0,1,2,3\n", with_piece("king")),
-                ElementsAre(HasSubstr("--board")));
+                ElementsAre(HasSubstr("`board")));
 }
 
 TEST(TypedTours, NamesWhatItAssumedAndLeftOut) {

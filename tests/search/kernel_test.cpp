@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/random.hpp"
+#include "board/move_graph.hpp"
 #include "search/count_scheduler.hpp"
 #include "search/order.hpp"
 #include "search/parts.hpp"

@@ -221,7 +221,7 @@ TEST_F(ToAPipe, NeedsTheTotalForNpyAndCannotResume) {
     EXPECT_THAT(failure_of([&] {
                     TourWriter(run, {kings(), output, {}, {}, true}).finish();
                 }),
-                HasSubstr("--checkpoint"));
+                HasSubstr("`checkpoint`"));
     output.format = Format::npy;
     EXPECT_TRUE(TourWriter::needs_total(output));
     EXPECT_FALSE(TourWriter::needs_total({"t.npy"}));

@@ -88,6 +88,8 @@ struct Estimate {
     std::optional<double> output_bytes = {};
     Engine engine = Engine::search;
     unsigned threads = 0;
+    /// The message with which the job would be refused; empty if it would start.
+    std::string refusal = {};
 };
 
 /// Predicts what count() would find and cost, within a few seconds.

@@ -1,7 +1,7 @@
 // Projects the efficiency that each engine, and ordered output, allow on more cores than this machine has, and prints
 // results/projection.csv. It sees serial phases, long tasks and lock traffic, and cannot see memory bandwidth.
 // docs/benchmarking.md gives the formulas. All times are processor times, so extra threads do not distort them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

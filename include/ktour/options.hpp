@@ -25,7 +25,7 @@ struct Progress {
 struct RunOptions {
     static constexpr unsigned max_threads = 4096;
 
-    /// 0 means the cores that this process may use.
+    /// 0 means the cores that this process may use. If the system cannot bear so many, a notice says how many run.
     unsigned threads = 0;
     /// In bytes. 0 means most of what the machine, container or Slurm job allows.
     std::uint64_t memory = 0;

@@ -1,6 +1,6 @@
 #include "benchmark/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <vector>

@@ -2,7 +2,7 @@
 // boards branch-free passes over two tables accept the valid tours, and only the others are walked step by step.
 #include "board/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 // for it, and cannot say why. Each argument may rely on those before it having found nothing.
 #include "board/proofs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "cli/man_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/help.hpp"
 #include "ktour/options.hpp"

@@ -1,6 +1,6 @@
 #include "files/sha256.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 

@@ -1,6 +1,6 @@
 #include "formats/npy_encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "files/little_endian.hpp"
 

@@ -1,6 +1,6 @@
 #include "ktour/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "board/check.hpp"
 #include "stream/read_tours.hpp"

@@ -27,11 +27,13 @@ public:
             TourVisitor& visitor = visitors_[Run::worker()];
             if (!visitor) visitor = make_visitor_();
             lock.unlock();
-            for (std::size_t index = 0, size = batch.size(); index < size; ++index) {
-                run_.throw_if_stopping();
-                batch.get(index, tour);
-                visitor(tour);
-            }
+            Run::isolate([&] {
+                for (std::size_t index = 0, size = batch.size(); index < size; ++index) {
+                    run_.throw_if_stopping();
+                    batch.get(index, tour);
+                    visitor(tour);
+                }
+            });
         }
     }
 

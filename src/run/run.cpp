@@ -1,6 +1,6 @@
 #include "run/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_pipeline.h>
@@ -167,6 +167,8 @@ void Run::notice(const std::string& sentence) const {
 }
 
 unsigned Run::worker() { return static_cast<unsigned>(std::max(tbb::this_task_arena::current_thread_index(), 0)); }
+
+void Run::isolate(const std::function<void()>& call) { tbb::this_task_arena::isolate(call); }
 
 void Run::run_tasks(const std::function<void(const Spawn&)>& first) {
     std::atomic<bool> failed = false;

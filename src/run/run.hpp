@@ -24,6 +24,7 @@ public:
     Run& operator=(const Run&) = delete;
 
     const RunOptions& options() const;
+    /// Those that were asked for, or with a notice fewer, if so many could not start or would only hinder each other.
     unsigned threads() const;
     /// The bytes that the whole process may use.
     std::uint64_t memory() const;
@@ -44,6 +45,9 @@ public:
 
     /// The calling thread's number below threads(), for indexing scratch space inside the calls below.
     static unsigned worker();
+
+    /// For calling a user's code from a worker. If that code waits in TBB, its thread takes up no task of ours.
+    static void isolate(const std::function<void()>& call);
 
     /// Calls `body` for each index below `count`, in parallel, handing indices out in rising order. Throws, and
     /// skips the rest, once stopping(). Calls may nest, and a worker inside `body` takes up no other index meanwhile.

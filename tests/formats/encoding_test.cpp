@@ -1,6 +1,7 @@
 #include "formats/encoding.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "formats/block_encoder.hpp"

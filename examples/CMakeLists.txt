@@ -10,7 +10,7 @@ elseif(NOT TARGET ktour::ktour)
     find_package(ktour 1.0 REQUIRED)
 endif()
 
-foreach(name count_tours visit_tours write_and_verify)
+foreach(name count_tours visit_tours take_batches write_and_verify)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE ktour::ktour)
     if(COMMAND ktour_configure AND KTOUR_TESTS)

@@ -5,7 +5,7 @@ add_library(test_support STATIC ${sources})
 ktour_configure(test_support)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC KTOUR_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC ktour fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest)
+target_link_libraries(test_support PUBLIC ktour TBB::tbb fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest)
 
 # One program for each folder of the library. plan/ is tested through the jobs that use it.
 foreach(folder board run files formats read search frontier sample solve stream benchmark jobs)

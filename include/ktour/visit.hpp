@@ -5,6 +5,8 @@
 #include <list>
 #include <span>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "ktour/error.hpp"
 #include "ktour/options.hpp"
@@ -42,5 +44,19 @@ Visitor visit_tours(const Question& question, const Visitor& blank, Merge merge,
     for (Own& copy : copies) merge(merged, std::move(copy.visitor));
     return merged;
 }
+
+/// Whole tours end to end: a row-major array of `size` by `length` squares, which its receiver may keep.
+struct TourArray {
+    std::size_t size = 0;
+    std::size_t length = 0;
+    /// A square is one byte on a board of at most 256 indices, holes included.
+    std::variant<std::vector<std::uint8_t>, std::vector<Square>> squares = {};
+};
+
+/// Gives `visit` the tours that list() would write, in its order, and returns their number. Each batch but the last
+/// has `batch_size` tours; they are the caller's, and do not count towards `memory`. Calls come one at a time, from any
+/// of the run's threads, and the search waits if it gets far ahead. An exception stops it, and is thrown again.
+std::uint64_t for_each_batch(const Question& question, std::size_t batch_size,
+                             const std::function<void(TourArray batch)>& visit, const RunOptions& options = {});
 
 }  // namespace ktour

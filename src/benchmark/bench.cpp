@@ -1,6 +1,7 @@
 #include "benchmark/bench.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <ctime>
 
@@ -14,6 +15,8 @@ namespace ktour::benchmarking {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+constexpr std::array preset_names = {"quick", "standard", "long"};
 
 struct Timing {
     double wall = 0;
@@ -36,9 +39,9 @@ std::string compiler_name() {
 
 class Sweep {
 public:
-    explicit Sweep(const Options& options)
+    explicit Sweep(const BenchOptions& options)
         : options_(options),
-          report_{std::string(preset_names[static_cast<std::size_t>(options.preset)]), describe_machine(),
+          report_{preset_names[static_cast<std::size_t>(options.preset)], describe_machine(),
                   std::string(search::instruction_set_name(search::best_instruction_set())), compiler_name(),
                   options.repeats},
           threads_(options.threads) {
@@ -49,9 +52,7 @@ public:
         if (options.repeats == 0) refuse("a benchmark needs at least one repeat");
     }
 
-    Report run() {
-        const std::vector<Workload> workloads =
-            options_.workloads.empty() ? preset_workloads(options_.preset) : options_.workloads;
+    Report run(const std::vector<Workload>& workloads, const OnRow& on_row) {
         // On one thread, so that neither waiting nor a machine's size colours what the work costs.
         std::vector<double> costs;
         for (const Workload& workload : workloads) {
@@ -67,7 +68,7 @@ public:
             report_.series.push_back({workloads[index]});
             for (const unsigned threads : threads_) {
                 add_row(report_.series.back(), threads, costs[index] / cores_for(threads));
-                if (options_.on_row) options_.on_row(report_);
+                on_row(report_);
             }
         }
         return report_;
@@ -147,7 +148,7 @@ private:
         series.rows.push_back(std::move(row));
     }
 
-    const Options& options_;
+    const BenchOptions& options_;
     const Clock::time_point began_ = Clock::now();
     Report report_;
     std::vector<unsigned> threads_;
@@ -161,7 +162,7 @@ KnownCount closed_tours(std::uint32_t rows, std::uint32_t cols, std::uint64_t an
 
 }  // namespace
 
-std::vector<Workload> preset_workloads(Preset preset) {
+std::vector<Workload> preset_workloads(BenchPreset preset) {
     // The answers are from OEIS A175855, A175881, A193054, A001230 and A193055. The relative costs only serve to
     // predict.
     const KnownCount closed_5x10 = closed_tours(5, 10, 13'311'268);
@@ -176,14 +177,16 @@ std::vector<Workload> preset_workloads(Preset preset) {
                                      {Engine::frontier, swept, rounds, closed_7x8, rounds * sweep_cost}};
     };
     switch (preset) {
-        case Preset::quick: return both(closed_5x10, 15, closed_7x8, 2, 1);
-        case Preset::standard: return both(closed_6x8, 110, closed_8x8, 1, 18);
+        case BenchPreset::quick: return both(closed_5x10, 15, closed_7x8, 2, 1);
+        case BenchPreset::standard: return both(closed_6x8, 110, closed_8x8, 1, 18);
         default: return both(closed_7x8, 70'000, closed_8x9, 96, 105);
     }
 }
 
 const Row& Series::best() const { return *std::ranges::max_element(rows, {}, &Row::rate); }
 
-Report bench(const Options& options) { return Sweep(options).run(); }
+Report sweep(const std::vector<Workload>& workloads, const BenchOptions& options, const OnRow& on_row) {
+    return Sweep(options).run(workloads, on_row);
+}
 
 }  // namespace ktour::benchmarking

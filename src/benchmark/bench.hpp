@@ -1,23 +1,18 @@
-// `ktour bench`: fixed counts, checked and timed at each of several thread counts. See docs/benchmarking.md.
+// Fixed counts, checked and timed at each of several thread counts.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "benchmark/machine.hpp"
-#include "ktour/count.hpp"
+#include "ktour/bench.hpp"
 
 namespace ktour::benchmarking {
 
 /// Rises whenever a preset's workloads change.
 constexpr unsigned workloads_version = 1;
-
-enum class Preset { quick, standard, long_run };
-constexpr std::array<std::string_view, 3> preset_names = {"quick", "standard", "long"};
 
 /// A question with its published answer.
 struct KnownCount {
@@ -36,7 +31,7 @@ struct Workload {
 };
 
 /// The search's workload, then the frontier's.
-std::vector<Workload> preset_workloads(Preset preset);
+std::vector<Workload> preset_workloads(BenchPreset preset);
 
 /// One workload at one thread count.
 struct Row {
@@ -75,20 +70,10 @@ struct Report {
     std::vector<Series> series = {};
 };
 
-struct Options {
-    Preset preset = Preset::quick;
-    /// By default the preset's.
-    std::vector<Workload> workloads = {};
-    /// By default only the cores that this process may use.
-    std::vector<unsigned> threads = {};
-    unsigned repeats = 3;
-    /// Sees the report so far, after each row.
-    std::function<void(const Report&)> on_row = {};
-    /// Its `threads` are not used. The first notice says how long the sweep should take.
-    RunOptions run = {};
-};
+/// Sees the report so far, after each row.
+using OnRow = std::function<void(const Report&)>;
 
-/// Throws Error, of the kind `answer_is_no`, if any count is wrong.
-Report bench(const Options& options);
+/// Times these workloads, whatever `options.workload` says. Throws as bench() does.
+Report sweep(const std::vector<Workload>& workloads, const BenchOptions& options, const OnRow& on_row);
 
 }  // namespace ktour::benchmarking

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "draw/plot.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
 
@@ -119,6 +120,22 @@ std::string report_csv(const Report& report) {
         }
     }
     return text;
+}
+
+std::string report_svg(const Report& report) {
+    ScalingPlot plot{report.machine.cpu,
+                     fmt::format("ktour {}, preset {} (version {}), {} kernel, {} usable threads", version(),
+                                 report.preset, workloads_version, report.kernel, report.machine.usable_threads),
+                     "threads", "speed-up over " + amount_of(report.series.front().rows.front().threads, "thread")};
+    for (const Series& series : report.series) {
+        plot.curves.push_back(
+            {fmt::format("{}: at best {:.3e} tours/s", engine_name(series.workload.engine), series.best().rate)});
+        for (const Row& row : series.rows) {
+            plot.curves.back().points.push_back({static_cast<double>(row.threads), row.speed_up,
+                                                 fmt::format("{} threads: {:.3f} s", row.threads, row.seconds)});
+        }
+    }
+    return svg_plot(plot);
 }
 
 }  // namespace ktour::benchmarking

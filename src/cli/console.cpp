@@ -51,22 +51,22 @@ Console::Console(const Arguments& arguments)
 
 Console::~Console() { clear_bar(); }
 
-RunOptions Console::wiring() {
+RunOptions Console::run_without_threads(const Arguments& arguments) {
     RunOptions options;
     options.cancel = &catch_stop_signals();
     options.on_notice = [this](const std::string& sentence) { say(for_command_line(sentence)); };
     if (wants_bar_) options.on_progress = [this](const Progress& progress) { draw(progress); };
-    return options;
-}
-
-RunOptions Console::run(const Arguments& arguments) {
-    RunOptions options = wiring();
-    options.threads = static_cast<unsigned>(arguments.number("threads", 1, RunOptions::max_threads).value_or(0));
     if (const auto size = arguments.text("memory")) options.memory = Arguments::parsed("memory", *size, parse_bytes);
     if (const auto time = arguments.text("time-limit")) {
         options.time_limit = Arguments::parsed("time-limit", *time, parse_duration);
     }
     options.no_limits = arguments.has("no-limits");
+    return options;
+}
+
+RunOptions Console::run(const Arguments& arguments) {
+    RunOptions options = run_without_threads(arguments);
+    options.threads = static_cast<unsigned>(arguments.number("threads", 1, RunOptions::max_threads).value_or(0));
     return options;
 }
 

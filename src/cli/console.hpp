@@ -22,8 +22,8 @@ public:
 
     /// The options of run_options(), wired to this console and to the stop signals.
     RunOptions run(const Arguments& arguments);
-    /// The same wiring alone, for a command that reads those options in its own way.
-    RunOptions wiring();
+    /// For a command that reads --threads in its own way.
+    RunOptions run_without_threads(const Arguments& arguments);
 
     /// One line, unless --quiet.
     void say(std::string_view line);

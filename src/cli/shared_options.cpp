@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "board/notation.hpp"
-#include "read/board_file.hpp"
+#include "ktour/input.hpp"
 
 namespace ktour::cli {
 namespace {

@@ -1,12 +1,13 @@
+#include "draw/plot.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
-#include "benchmark/report.hpp"
-#include "formats/record.hpp"
-
-namespace ktour::benchmarking {
+namespace ktour {
 namespace {
 
 // The picture's size, and the edges of the plotting area within it.
@@ -44,12 +45,12 @@ private:
     double to_;
 };
 
-std::string plot_label(double x, double y, std::string_view attributes, std::string_view words) {
-    std::string escaped;
-    for (const char letter : words) {
-        escaped += letter == '<' ? "&lt;" : letter == '&' ? "&amp;" : std::string(1, letter);
-    }
-    return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
+std::string xml_text(const std::string& words) {
+    return boost::replace_all_copy(boost::replace_all_copy(words, "&", "&amp;"), "<", "&lt;");
+}
+
+std::string plot_label(double x, double y, std::string_view attributes, const std::string& words) {
+    return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, xml_text(words));
 }
 
 std::string plot_line(double x1, double y1, double x2, double y2, std::string_view attributes) {
@@ -69,57 +70,50 @@ std::string plot_grid(const Axis& across, const Axis& up) {
     return svg;
 }
 
-std::string plot_curve(const Series& series, const Axis& across, const Axis& up, std::string_view colour) {
+std::string plot_curve(const ScalingPlot::Curve& curve, const Axis& across, const Axis& up, std::string_view colour) {
     std::string points;
     std::string dots;
-    for (const Row& row : series.rows) {
-        const double x = across.place(row.threads);
-        const double y = up.place(row.speed_up);
+    for (const auto& point : curve.points) {
+        const double x = across.place(point.x);
+        const double y = up.place(point.y);
         points += fmt::format("{:.1f},{:.1f} ", x, y);
-        dots += fmt::format(
-            "<circle cx='{:.1f}' cy='{:.1f}' r='4' fill='{}'><title>{} threads: {:.3f} s</title></circle>\n", x, y,
-            colour, row.threads, row.seconds);
+        dots += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='4' fill='{}'><title>{}</title></circle>\n", x, y,
+                            colour, xml_text(point.tooltip));
     }
     return fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n{}", points, colour, dots);
 }
 
 }  // namespace
 
-std::string report_svg(const Report& report) {
-    const double fewest = report.series.front().rows.front().threads;
-    const double most = report.series.front().rows.back().threads;
-    std::vector<double> speed_ups = {most / fewest};
-    for (const Series& series : report.series) {
-        for (const Row& row : series.rows) speed_ups.push_back(row.speed_up);
+std::string svg_plot(const ScalingPlot& plot) {
+    const double fewest = plot.curves.front().points.front().x;
+    const double most = plot.curves.front().points.back().x;
+    std::vector<double> heights = {most / fewest};
+    for (const auto& curve : plot.curves) {
+        for (const auto& point : curve.points) heights.push_back(point.y);
     }
     const Axis across(fewest, most, plot_left, plot_right);
-    const Axis up(std::ranges::min(speed_ups), std::ranges::max(speed_ups), plot_bottom, plot_top);
+    const Axis up(std::ranges::min(heights), std::ranges::max(heights), plot_bottom, plot_top);
 
     std::string svg = fmt::format(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
         "font-family='sans-serif' font-size='13'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
         plot_width, plot_height);
-    svg += plot_label(plot_left, 28, "font-size='16' font-weight='bold'", report.machine.cpu);
-    svg += plot_label(plot_left, 50, "fill='#555'",
-                      fmt::format("ktour {}, preset {} (version {}), {} kernel, {} usable threads", version(),
-                                  report.preset, workloads_version, report.kernel, report.machine.usable_threads));
+    svg += plot_label(plot_left, 28, "font-size='16' font-weight='bold'", plot.title);
+    svg += plot_label(plot_left, 50, "fill='#555'", plot.subtitle);
     svg += plot_grid(across, up);
-    svg += plot_label((plot_left + plot_right) / 2, plot_bottom + 44, "text-anchor='middle'", "threads");
-    svg += plot_label(-(plot_top + plot_bottom) / 2, 22, "text-anchor='middle' transform='rotate(-90)'",
-                      fmt::format("speed-up over {:g} thread{}", fewest, fewest > 1 ? "s" : ""));
+    svg += plot_label((plot_left + plot_right) / 2, plot_bottom + 44, "text-anchor='middle'", plot.x_label);
+    svg += plot_label(-(plot_top + plot_bottom) / 2, 22, "text-anchor='middle' transform='rotate(-90)'", plot.y_label);
     svg += plot_line(across.place(fewest), up.place(1), across.place(most), up.place(most / fewest),
                      "stroke='#777' stroke-dasharray='5 4'");
 
     double legend = plot_top + 20;
-    for (std::size_t index = 0; index < report.series.size(); ++index, legend += 18) {
-        const Series& series = report.series[index];
+    for (std::size_t index = 0; index < plot.curves.size(); ++index, legend += 18) {
         const std::string_view colour = series_colours[index % series_colours.size()];
-        svg += plot_curve(series, across, up, colour);
-        svg += plot_label(
-            plot_left + 10, legend, fmt::format("fill='{}'", colour),
-            fmt::format("{}: at best {:.3e} tours/s", engine_name(series.workload.engine), series.best().rate));
+        svg += plot_curve(plot.curves[index], across, up, colour);
+        svg += plot_label(plot_left + 10, legend, fmt::format("fill='{}'", colour), plot.curves[index].legend);
     }
     return svg + plot_label(plot_left + 10, legend, "fill='#777'", "dashed: ideal") + "</svg>\n";
 }
 
-}  // namespace ktour::benchmarking
+}  // namespace ktour

@@ -67,6 +67,23 @@ void check_output_name(const std::string& path, bool overwrite) {
     if (::access(file.c_str(), W_OK) != 0) fail_to_write(path, errno);
 }
 
+void check_names_differ(const Checkpoint& checkpoint, const std::string& output) {
+    const auto place = [](const std::string& path) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    };
+    if (place(output) == place(checkpoint.path))
+        refuse("the output needs the name {}; give the checkpoint another", quote(checkpoint.path));
+}
+
+void refuse_output_among(const std::vector<std::string>& paths, const std::string& output) {
+    for (const std::string& path : paths) {
+        std::error_code ignored;
+        if (std::filesystem::equivalent(path, output, ignored)) {
+            refuse("the output {} is one of the shards; choose another name", quote(output));
+        }
+    }
+}
+
 std::string OutputFile::part_path(const std::string& path) { return find_output_target(path).file + ".part"; }
 
 OutputFile::OutputFile(std::string path, bool overwrite, Staging staging, Interrupt interrupt)
@@ -196,6 +213,24 @@ void OutputFile::retract() noexcept {
     } else {
         ::rename(target_.c_str(), staged_.c_str());
     }
+}
+
+ResultFile::ResultFile(const std::string& path, bool overwrite, const std::optional<Checkpoint>& checkpoint)
+    : path_(path) {
+    if (checkpoint) check_names_differ(*checkpoint, path);
+    const bool may_be_repeat =
+        checkpoint && !overwrite && name_is_taken(checkpoint->path) && name_is_taken(find_output_target(path).file);
+    if (!may_be_repeat) file_.emplace(path, overwrite);
+}
+
+void ResultFile::write(std::string_view text) {
+    if (file_) return file_->write(text);
+    const Descriptor there(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!there || read_part_of(there, 0, text.size() + 1, path_) != text) write_file(path_, text, false);
+}
+
+void ResultFile::commit() {
+    if (file_) file_->commit();
 }
 
 void write_file(const std::string& path, std::string_view bytes, bool overwrite) {

@@ -7,9 +7,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "files/descriptor.hpp"
 #include "files/direct_output.hpp"
+#include "ktour/options.hpp"
 
 namespace ktour {
 
@@ -18,6 +20,12 @@ bool is_direct_output(const std::string& path);
 
 /// Refuses early, and without creating anything, a name that an OutputFile would refuse as taken.
 void check_output_name(const std::string& path, bool overwrite);
+
+/// Throws Error if the checkpoint would overwrite this file of the job's output.
+void check_names_differ(const Checkpoint& checkpoint, const std::string& output);
+
+/// Throws Error if `output` is one of these files, which overwriting would destroy.
+void refuse_output_among(const std::vector<std::string>& paths, const std::string& output);
 
 /// A file that appears under its name at commit(), or not at all. A symbolic link is followed and stays a link.
 ///
@@ -73,6 +81,21 @@ private:
     bool committed_ = false;
     std::uint64_t size_ = 0;
     std::uint64_t flushed_ = 0;  // the disk has been asked to take the bytes before this
+};
+
+/// An OutputFile for a job's result. If the job's checkpoint exists, this may be a finished run that is repeated, and
+/// that finds its own result under the name. So such a file is refused only once the result proves to differ.
+class ResultFile {
+public:
+    ResultFile(const std::string& path, bool overwrite, const std::optional<Checkpoint>& checkpoint);
+
+    /// A job with a checkpoint writes its result in one piece.
+    void write(std::string_view text);
+    void commit();
+
+private:
+    std::string path_;
+    std::optional<OutputFile> file_;  // none if the run may be a repeat
 };
 
 /// Writes a whole file, or standard output, through an OutputFile.

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/fail.hpp"
+#include "files/output_file.hpp"
 #include "files/output_target.hpp"
 #include "formats/archive_chunk.hpp"
 #include "ledger/audit.hpp"
@@ -160,7 +161,7 @@ MergedTours merge_tours(const std::vector<std::string>& paths, const Output& out
     if (!std::holds_alternative<Manifest>(shards.front().content)) {
         refuse("these shards hold a count, and no tours; add them up with merge_counts()");
     }
-    merging::refuse_output_among(paths, output.path);
+    refuse_output_among(paths, output.path);
 
     const Manifest& model = shards.front().manifest();
     Writing writing{model.question, output, model.origin, 0};

@@ -11,6 +11,7 @@
 #include "jobs/count.hpp"
 #include "jobs/sample_source.hpp"
 #include "run/limits.hpp"
+#include "run/resources.hpp"
 #include "run/shard.hpp"
 #include "sample/splits.hpp"
 #include "stream/tour_set.hpp"
@@ -28,8 +29,6 @@ constexpr std::uint64_t least_attempts_in_a_batch = 1 << 12;
 constexpr std::uint64_t most_attempts_in_a_batch = 1 << 18;
 /// What a thread holds for each square of a batch, while it draws and in its slots.
 constexpr std::uint64_t batch_bytes_a_square = 24;
-/// The program's code and libraries, with the blocks of a writer.
-constexpr std::uint64_t fixed_bytes = 16 << 20;
 constexpr std::size_t most_tours_in_a_trial = 8192;
 constexpr std::size_t slots_a_thread = 2;
 /// What a TourSet's table takes for a tour beside its key, at most, while it grows.
@@ -85,7 +84,7 @@ public:
 
     /// What a prepared run takes beside its tables.
     double working_bytes() const {
-        return static_cast<double>(fixed_bytes +
+        return static_cast<double>(base_memory_with_files(run_.threads()) +
                                    batch_bytes_a_square * rules_.board.size() * batch_size() * run_.threads());
     }
 

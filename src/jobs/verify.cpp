@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "board/check.hpp"
+#include "run/resources.hpp"
 #include "stream/read_tours.hpp"
 #include "stream/tour_set.hpp"
 
@@ -31,9 +32,9 @@ public:
 private:
     /// What the program itself and the blocks in flight leave, but at least a share of a small budget.
     static std::uint64_t memory_left(const Run& run, const TourReader& reader) {
-        constexpr std::uint64_t program_bytes = 16 << 20;
         constexpr std::uint64_t least_share = 4;
-        const std::uint64_t taken = program_bytes + read_slots(run, reader) * reader.block_memory();
+        const std::uint64_t taken =
+            base_memory_with_files(run.threads()) + read_slots(run, reader) * reader.block_memory();
         return std::max(run.memory() - std::min(run.memory(), taken), run.memory() / least_share);
     }
 

@@ -104,21 +104,6 @@ std::string flaw(const ShardFile& file) {
 
 }  // namespace
 
-bool any_holds_tours(const std::vector<std::string>& paths) {
-    std::error_code ignored;
-    return std::ranges::any_of(paths,
-                               [&](const auto& path) { return std::filesystem::exists(manifest_path(path), ignored); });
-}
-
-void refuse_output_among(const std::vector<std::string>& paths, const std::string& output) {
-    for (const std::string& path : paths) {
-        std::error_code ignored;
-        if (std::filesystem::equivalent(path, output, ignored)) {
-            refuse("the output {} is one of the shards; choose another name", quote(output));
-        }
-    }
-}
-
 std::string array_ranges(const std::vector<std::uint32_t>& numbers) {
     std::string text;
     for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {

@@ -27,12 +27,6 @@ struct ShardFile {
 /// manifests and a listing's checkpoints.
 std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& run);
 
-/// Whether any of these files has a manifest, as a shard of tours does.
-bool any_holds_tours(const std::vector<std::string>& paths);
-
-/// Throws Error if `output` is one of these files, which overwriting would destroy.
-void refuse_output_among(const std::vector<std::string>& paths, const std::string& output);
-
 /// Rising numbers as `sbatch --array` takes them: `0,3-5`.
 std::string array_ranges(const std::vector<std::uint32_t>& numbers);
 

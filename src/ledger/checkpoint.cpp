@@ -35,14 +35,6 @@ std::optional<std::string> job_difference(const Record& found, const Record& wan
 
 }  // namespace
 
-void check_names_differ(const Checkpoint& checkpoint, const std::string& output) {
-    const auto place = [](const std::string& path) {
-        return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-    };
-    if (place(output) == place(checkpoint.path))
-        refuse("the output needs the name {}; give the checkpoint another", quote(checkpoint.path));
-}
-
 Checkpointer::Checkpointer(Run& run, std::optional<Checkpoint> checkpoint)
     : run_(run), checkpoint_(std::move(checkpoint)) {
     if (!checkpoint_) return;

@@ -9,9 +9,6 @@
 
 namespace ktour {
 
-/// Throws Error if the checkpoint would overwrite this file of the job's output.
-void check_names_differ(const Checkpoint& checkpoint, const std::string& output);
-
 /// A job's checkpoint file, or the lack of one, in which case nothing is read or saved.
 class Checkpointer final : private Stash {
 public:

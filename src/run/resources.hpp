@@ -33,6 +33,11 @@ constexpr std::uint64_t base_memory(unsigned threads) {
     return (std::uint64_t{12} << 20) + (std::uint64_t{threads} << 17);
 }
 
+/// The same with the buffers, the checksum and the compressor of a job that reads or writes tours.
+constexpr std::uint64_t base_memory_with_files(unsigned threads) {
+    return base_memory(threads) + (std::uint64_t{4} << 20);
+}
+
 /// What is left of `memory` for tables. Throws Error if it is less than the base.
 std::uint64_t spare_memory(std::uint64_t memory, unsigned threads);
 

@@ -6,23 +6,22 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "run/resources.hpp"
 
 namespace ktour::sampling {
 namespace {
 
-/// What the program, the batches in flight and the writer take beside the table.
-constexpr std::uint64_t bytes_beside_table = 16 << 20;
 /// The table has at least this part of the order's patterns, on all boards that are large enough for it to matter.
 constexpr std::uint64_t least_balanced_part = 32;
 constexpr std::uint32_t rows_in_a_task = 16;
 
 void check_table_fits(std::uint64_t bytes, std::string_view bound, const Run& run) {
-    if (bytes + bytes_beside_table <= run.memory()) return;
+    bytes += base_memory_with_files(run.threads());
+    if (bytes <= run.memory()) return;
     refuse(
         "sampling this board exactly takes {} {} of memory, but the limit is {}; raise `memory`, or fix more of the "
         "tour with `kind=closed`, `start` or `prefix`",
-        bound, describe_bytes(static_cast<double>(bytes + bytes_beside_table)),
-        describe_bytes(static_cast<double>(run.memory())));
+        bound, describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())));
 }
 
 /// The result must fit `sum`.

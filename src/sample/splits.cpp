@@ -1,7 +1,6 @@
 #include "sample/splits.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -76,21 +75,6 @@ std::size_t Splitter::split_of(std::span<const Square> tour) const {
     const std::uint64_t hash = fingerprint(tour, board_.is_move(tour.back(), tour.front()), group_);
     const auto point = static_cast<std::uint64_t>(__uint128_t{hash} * ranges_.back().end >> 64);
     return std::ranges::upper_bound(ranges_, point, {}, &Range::end)->split;
-}
-
-std::vector<Split> parse_splits(std::string_view text) {
-    std::vector<Split> splits;
-    for (const std::string_view entry : split(text, ",")) {
-        const auto sides = split(entry, "=");
-        const std::string_view digits = trim(sides.back());
-        Split part{std::string(trim(sides.front()))};
-        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), part.share);
-        if (sides.size() != 2 || error != std::errc{} || end != digits.data() + digits.size()) {
-            refuse("{} is not NAME=SHARE; write the splits as train=0.9,test=0.1", quote(entry));
-        }
-        splits.push_back(std::move(part));
-    }
-    return splits;
 }
 
 std::string splits_text(std::span<const Split> splits) {

@@ -33,7 +33,6 @@ private:
 };
 
 /// As `train=0.9,test=0.1`.
-std::vector<Split> parse_splits(std::string_view text);
 std::string splits_text(std::span<const Split> splits);
 
 }  // namespace ktour::sampling

@@ -20,11 +20,10 @@ Workload small_workload(Engine engine, std::uint64_t answer = 37'568) {
 
 TEST(Bench, DoesTheSameWorkAtEveryThreadCount) {
     std::vector<std::string> events;
-    const Report report = bench({.workloads = {small_workload(Engine::search), small_workload(Engine::frontier)},
-                                 .threads = {64, 2, 2, 4},
-                                 .repeats = 3,
-                                 .on_row = [&](const Report& so_far) { events.push_back(report_tables(so_far)); },
-                                 .run = {.on_notice = [&](const std::string& notice) { events.push_back(notice); }}});
+    const BenchOptions options{.threads = {64, 2, 2, 4},
+                               .run = {.on_notice = [&](const std::string& notice) { events.push_back(notice); }}};
+    const Report report = sweep({small_workload(Engine::search), small_workload(Engine::frontier)}, options,
+                                [&](const Report& so_far) { events.push_back(report_tables(so_far)); });
     ASSERT_EQ(events.size(), 7);
     EXPECT_THAT(events[0], HasSubstr("should take"));
     for (std::size_t row = 1; row < events.size(); ++row) EXPECT_THAT(report_text(report), StartsWith(events[row]));
@@ -42,9 +41,9 @@ TEST(Bench, DoesTheSameWorkAtEveryThreadCount) {
 }
 
 TEST(Bench, FailsOnAWrongCount) {
-    EXPECT_THAT(
-        failure_of([] { bench({.workloads = {small_workload(Engine::search, 37'569)}}); }, Error::Kind::answer_is_no),
-        HasSubstr("counted 37568"));
+    EXPECT_THAT(failure_of([] { sweep({small_workload(Engine::search, 37'569)}, {}, [](const Report&) {}); },
+                           Error::Kind::answer_is_no),
+                HasSubstr("counted 37568"));
 }
 
 TEST(Bench, ReadsTheTopologyOfAServer) {

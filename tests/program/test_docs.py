@@ -41,6 +41,7 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("name, shown", [("count_tours", "6637920\n1240\n"), ("visit_tours", "a1 16\n"),
+                                         ("take_batches", "728 tours, the last from e1\n"),
                                          ("write_and_verify", "1000 valid\nnone: ")])
 def test_the_librarys_examples_are_the_compiled_ones(ktour, tmp_path, name, shown):
     assert (ROOT / "examples" / f"{name}.cpp").read_text() in (ROOT / "docs" / "library.md").read_text()

@@ -1,8 +1,8 @@
-#include "benchmark/bench.hpp"
+#include "ktour/bench.hpp"
+
+#include <array>
 
 #include "base/words.hpp"
-#include "benchmark/report.hpp"
-#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
@@ -10,23 +10,16 @@
 namespace ktour::cli {
 namespace {
 
-enum class ReportForm { text, json, csv, svg };
-
-std::string report_as(ReportForm form, const benchmarking::Report& report) {
-    switch (form) {
-        case ReportForm::json: return report_json(report);
-        case ReportForm::csv: return report_csv(report);
-        case ReportForm::svg: return report_svg(report);
-        default: return report_text(report);
-    }
-}
+/// In the order of --format's choices.
+enum ReportForm { as_text, as_json, as_csv, as_svg };
+constexpr std::array report_endings = {".txt", ".json", ".csv", ".svg"};
+constexpr std::array report_texts = {&BenchResult::text, &BenchResult::json, &BenchResult::csv, &BenchResult::svg};
 
 ReportForm report_form_of(const std::string& path) {
-    const std::string name = lower_case(path);
-    if (name.ends_with(".svg")) return ReportForm::svg;
-    if (name.ends_with(".csv")) return ReportForm::csv;
-    if (name.ends_with(".json")) return ReportForm::json;
-    if (name.ends_with(".txt") || is_direct_output(path)) return ReportForm::text;
+    for (const ReportForm form : {as_text, as_json, as_csv, as_svg}) {
+        if (lower_case(path).ends_with(report_endings[form])) return form;
+    }
+    if (is_direct_output(path)) return as_text;
     refuse("the name {} gives no format; end it in .svg, .csv, .json or .txt, or give --format", quote(path));
 }
 
@@ -42,31 +35,20 @@ std::vector<unsigned> parse_thread_counts(const std::string& list) {
     return counts;
 }
 
-benchmarking::Options read_bench_options(const Arguments& arguments, Console& console) {
+int run_bench(const Arguments& arguments) {
     constexpr unsigned most_repeats = 1000;
-    benchmarking::Options options{.run = console.wiring()};
-    options.preset = arguments.choice<benchmarking::Preset>("preset").value_or(options.preset);
+    Console console(arguments);
+    BenchOptions options{.run = console.run_without_threads(arguments)};
+    options.preset = arguments.choice<BenchPreset>("preset").value_or(options.preset);
+    options.workload = arguments.choice<Engine>("workload", 1).value_or(options.workload);
     options.repeats = static_cast<unsigned>(arguments.number("repeats", 1, most_repeats).value_or(options.repeats));
-    if (const auto place = arguments.choice<std::size_t>("workload")) {
-        options.workloads = {preset_workloads(options.preset)[*place]};
-    }
     if (const auto list = arguments.text("threads")) {
         options.threads = Arguments::parsed("threads", *list, parse_thread_counts);
     }
-    if (const auto size = arguments.text("memory"))
-        options.run.memory = Arguments::parsed("memory", *size, parse_bytes);
-    if (const auto limit = arguments.text("time-limit")) {
-        options.run.time_limit = Arguments::parsed("time-limit", *limit, parse_duration);
-    }
-    return options;
-}
 
-int run_bench(const Arguments& arguments) {
-    Console console(arguments);
-    benchmarking::Options options = read_bench_options(arguments, console);
     const std::string path = arguments.text("output").value_or("-");
     const auto chosen = arguments.choice<ReportForm>("format");
-    ReportForm printed = arguments.has("json") ? ReportForm::json : ReportForm::text;
+    ReportForm printed = arguments.has("json") ? as_json : as_text;
     ReportForm saved = printed;
     std::optional<OutputFile> file;  // opened first, so that a bad name does not waste a sweep
     if (path == "-") {
@@ -77,18 +59,17 @@ int run_bench(const Arguments& arguments) {
         file.emplace(path, arguments.has("force"));
     }
 
-    std::size_t shown = 0;
-    const auto show = [&](const std::string& text) {
+    const auto show = [&](std::string_view text) {
         console.clear_bar();
-        print(std::string_view(text).substr(std::exchange(shown, text.size())));
+        print(text);
     };
-    if (printed == ReportForm::text) options.on_row = [&](const auto& report) { show(report_tables(report)); };
-    const benchmarking::Report report = bench(options);
+    if (printed == as_text) options.on_text = show;
+    const BenchResult result = bench(options);
     if (file) {
-        file->write(report_as(saved, report));
+        file->write(result.*report_texts[saved]);
         file->commit();
     }
-    show(report_as(printed, report));
+    if (printed != as_text) show(result.*report_texts[printed]);
     return 0;
 }
 

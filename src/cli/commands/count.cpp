@@ -1,8 +1,6 @@
 #include "ktour/count.hpp"
 
-#include <filesystem>
-#include <fstream>
-#include <sstream>
+#include <chrono>
 
 #include "base/words.hpp"
 #include "board/notation.hpp"
@@ -12,42 +10,9 @@
 #include "files/output_file.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
-#include "ledger/checkpoint.hpp"
 
 namespace ktour::cli {
 namespace {
-
-/// Where a count's result goes. A file is claimed before the work, so that a name that is taken is refused at once.
-class ResultOutput {
-public:
-    ResultOutput(const Output& output, const std::optional<Checkpoint>& checkpoint) : output_(output) {
-        namespace fs = std::filesystem;
-        if (output.path == "-") return;
-        check_result_name(output.path);
-        if (checkpoint) check_names_differ(*checkpoint, output.path);
-        // Repeating a finished run finds its own result there.
-        may_be_repeat_ =
-            checkpoint && !output.overwrite && fs::exists(checkpoint->path) && fs::is_regular_file(output.path);
-        if (!may_be_repeat_) file_.emplace(output.path, output.overwrite);
-    }
-
-    void write(const std::string& text) {
-        if (file_) return file_->write(text);
-        if (!may_be_repeat_) return print(text);
-        std::ostringstream there;
-        there << std::ifstream(output_.path).rdbuf();
-        if (there.str() != text) write_file(output_.path, text, false);
-    }
-
-    void finish() {
-        if (file_) file_->commit();
-    }
-
-private:
-    Output output_;
-    bool may_be_repeat_ = false;
-    std::optional<OutputFile> file_;
-};
 
 std::string method_in_words(const CountResult& result) {
     std::string text = fmt::format("by {}", engine_name(result.engine));
@@ -56,7 +21,7 @@ std::string method_in_words(const CountResult& result) {
 }
 
 std::string print_range(const Arguments& arguments, const BoardSize& size, const CountOptions& options,
-                        Console& console, ResultOutput& output) {
+                        Console& console, ResultFile& output) {
     for (const std::string_view name : {"by", "shard", "estimate", "hole"}) {
         if (arguments.has(name)) refuse("--{} does not go with a range of boards; give one size", name);
     }
@@ -76,8 +41,7 @@ std::string print_range(const Arguments& arguments, const BoardSize& size, const
                        time_in_words(std::chrono::steady_clock::now() - began, latest.threads));
 }
 
-std::string print_count(const Arguments& arguments, const CountOptions& options, Console& console,
-                        ResultOutput& output) {
+std::string print_count(const Arguments& arguments, const CountOptions& options, Console& console, ResultFile& output) {
     Question question = read_question(arguments, arguments.operands().front());
     if (options.by == Breakdown::symmetry && arguments.has("undirected") && !arguments.has("up-to-symmetry")) {
         refuse("--by symmetry counts classes up to symmetry; leave out --undirected");
@@ -96,11 +60,11 @@ std::string print_count(const Arguments& arguments, const CountOptions& options,
         return fmt::format("Estimated the {}.", describe_tours(question));
     }
     if (const auto shard = read_shard(arguments)) {
-        const std::string record = count_shard(question, *shard, options);
-        show(record);
+        const auto began = std::chrono::steady_clock::now();
+        show(count_shard(question, *shard, options));
         return fmt::format("Counted shard {}/{} of the {} in {}; `ktour merge` adds the records up.", shard->index,
                            shard->count, describe_tours(question),
-                           describe_seconds(record_from_text(record, "the shard").seconds));
+                           describe_seconds(Seconds(std::chrono::steady_clock::now() - began).count()));
     }
     const CountResult result = count(question, options);
     show((json ? count_json : count_text)(question, options.by, result, notation));
@@ -119,11 +83,12 @@ int run_count(const Arguments& arguments) {
 
     // An estimate goes to standard output, so that it does not take the name that the real run will need.
     const Output where = arguments.has("estimate") ? Output{} : read_output(arguments);
-    ResultOutput output(where, options.checkpoint);
+    check_result_name(where.path);
+    ResultFile output(where.path, where.overwrite, options.checkpoint);
     const auto size = parse_board_size(arguments.operands().front());
     const std::string summary = size && size->is_range() ? print_range(arguments, *size, options, console, output)
                                                          : print_count(arguments, options, console, output);
-    output.finish();
+    output.commit();
     console.say(summary);
     return 0;
 }

@@ -1,14 +1,24 @@
 #include "ktour/merge.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "base/words.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
-#include "ledger/audit.hpp"
+#include "formats/manifest.hpp"
 
 namespace ktour::cli {
 namespace {
+
+/// Whether any of these files has a manifest, as a shard of tours does.
+bool any_holds_tours(const std::vector<std::string>& paths) {
+    std::error_code ignored;
+    return std::ranges::any_of(paths,
+                               [&](const auto& path) { return std::filesystem::exists(manifest_path(path), ignored); });
+}
 
 std::string shards_in_words(std::uint32_t shards) {
     return fmt::format("{} shard{}", with_commas(std::to_string(shards)), shards == 1 ? "" : "s");
@@ -22,7 +32,7 @@ void print_merged_count(const Arguments& arguments, Console& console) {
         refuse("this count is printed without names of squares, so --notation does nothing; drop it");
     }
     check_result_name(output.path);
-    merging::refuse_output_among(arguments.operands(), output.path);
+    refuse_output_among(arguments.operands(), output.path);
     const auto show = arguments.has("json") ? count_json : count_text;
     console.clear_bar();
     write_file(output.path, show(merged.question, merged.by, merged.result, output.notation), output.overwrite);
@@ -47,7 +57,7 @@ void write_merged_tours(const Arguments& arguments, Console& console) {
 
 int run_merge(const Arguments& arguments) {
     Console console(arguments);
-    if (merging::any_holds_tours(arguments.operands())) {
+    if (any_holds_tours(arguments.operands())) {
         write_merged_tours(arguments, console);
     } else {
         print_merged_count(arguments, console);

@@ -1,5 +1,6 @@
 #include "ktour/sample.hpp"
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -8,10 +9,24 @@
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
 #include "formats/question_json.hpp"
-#include "sample/splits.hpp"
 
 namespace ktour::cli {
 namespace {
+
+std::vector<Split> parse_splits(std::string_view text) {
+    std::vector<Split> splits;
+    for (const std::string_view entry : split(text, ",")) {
+        const auto sides = split(entry, "=");
+        const std::string_view digits = trim(sides.back());
+        Split part{std::string(trim(sides.front()))};
+        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), part.share);
+        if (sides.size() != 2 || error != std::errc{} || end != digits.data() + digits.size()) {
+            refuse("{} is not NAME=SHARE; write the splits as train=0.9,test=0.1", quote(entry));
+        }
+        splits.push_back(std::move(part));
+    }
+    return splits;
+}
 
 std::uint64_t sampled_in_all(const SampleResult& result) {
     return std::accumulate(result.tours.begin(), result.tours.end(), std::uint64_t{0});
@@ -52,8 +67,7 @@ int run_sample(const Arguments& arguments) {
                           .unique = arguments.has("unique"),
                           .shard = read_shard(arguments),
                           .run = console.run(arguments)};
-    if (const auto text = arguments.text("split"))
-        options.splits = Arguments::parsed("split", *text, sampling::parse_splits);
+    if (const auto text = arguments.text("split")) options.splits = Arguments::parsed("split", *text, parse_splits);
     if (arguments.has("estimate")) {
         print_estimate(arguments, console, question, estimate_sample(question, *size, output, options));
         return 0;

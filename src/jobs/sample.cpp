@@ -9,7 +9,7 @@
 #include "files/output_file.hpp"
 #include "formats/encoding.hpp"
 #include "jobs/count.hpp"
-#include "jobs/sample_source.hpp"
+#include "sample/source.hpp"
 #include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "run/shard.hpp"

@@ -9,7 +9,7 @@
 #include "base/random.hpp"
 #include "board/check.hpp"
 #include "board/symmetry.hpp"
-#include "jobs/sample_source.hpp"
+#include "sample/source.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

@@ -1,4 +1,4 @@
-#include "jobs/sample_source.hpp"
+#include "sample/source.hpp"
 
 #include "base/fail.hpp"
 #include "base/words.hpp"

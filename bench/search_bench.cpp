@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "board/move_graph.hpp"
-#include "jobs/list.hpp"
 #include "ktour/count.hpp"
 #include "ktour/visit.hpp"
 #include "search/kernel.hpp"

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ktour/draw.hpp"
 #include "ktour/options.hpp"
 #include "ktour/output.hpp"
 #include "ktour/question.hpp"
@@ -50,5 +51,11 @@ struct FindResult {
 /// One tour of the question, the same on every run, or a proof that there is none. It never gives up: a time limit or a
 /// cancel throws Error. For a knight on a whole rectangle with at most one end given, time and memory are linear.
 FindResult find(const Question& question, const FindOptions& options = {});
+
+/// find(), with the tour also written to `output`, or drawn there. A name that is taken is refused before the search,
+/// and nothing is written if there is no tour.
+FindResult find_to_output(const Question& question, const Output& output, const FindOptions& options = {});
+FindResult find_to_picture(const Question& question, const Output& output, const PictureStyle& style = {},
+                           const FindOptions& options = {});
 
 }  // namespace ktour

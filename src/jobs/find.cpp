@@ -8,10 +8,9 @@
 #include "board/notation.hpp"
 #include "board/proofs.hpp"
 #include "board/symmetry.hpp"
-#include "jobs/count.hpp"
-#include "jobs/find.hpp"
-#include "jobs/list.hpp"
-#include "search/kernel.hpp"
+#include "files/output_file.hpp"
+#include "plan/choice.hpp"
+#include "plan/listing.hpp"
 #include "solve/backtrack.hpp"
 #include "solve/construction.hpp"
 #include "solve/portfolio.hpp"
@@ -38,14 +37,12 @@ std::uint64_t bytes_to_find(const Rules& rules, FindMethod method) {
 bool counts_zero(const Rules& rules, Run& run) {
     Question question = rules.question();
     question.equivalence = Equivalence::directed;
-    const CountOptions options{.engine = Engine::frontier};
-    try {
-        return estimate_count(question, options, run).seconds <= longest_count &&
-               count(question, options, run).count == 0;
-    } catch (const Error& error) {
-        if (error.kind() != Error::Kind::bad_input) throw;
-        return false;  // the engine does not take this question
-    }
+    const plan::CountPlan plan = plan::plan_count(question, Breakdown::none, run);
+    const auto frontier = plan::other_method(plan, Engine::search, longest_count.count(), run, {});
+    if (!frontier) return false;
+    std::vector<Count> total{plan.constants.front()};
+    for (frontier->begin({}, {}); !frontier->done(); run.throw_if_stopping()) frontier->advance(Seconds::max(), total);
+    return total.front() == 0;
 }
 
 solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) {
@@ -60,8 +57,11 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
         if (counts_zero(rules, run)) return {.proof = "an exact count of the tours gives 0"};
     }
     if (rules.board.size() > search::max_squares) return solve::try_in_turns(rules, effort);
-    if (auto tour = first_tour(rules, run)) return {.tour = std::move(tour)};
-    return {.proof = "an exhaustive search found none"};
+    const TourBatch lowest = plan::first_tours(rules, 1, run);
+    if (lowest.empty()) return {.proof = "an exhaustive search found none"};
+    solve::Finding finding;
+    lowest.get(0, finding.tour.emplace());
+    return finding;
 }
 
 FindResult find_within(const Rules& rules, const FindOptions& options, Run& run) {
@@ -109,6 +109,16 @@ FindResult find_to_output(const Question& question, const Output& output, const 
     batch.push_back(result.tour);
     writer.append(std::move(batch));
     writer.finish();
+    return result;
+}
+
+FindResult find_to_picture(const Question& question, const Output& output, const PictureStyle& style,
+                           const FindOptions& options) {
+    OutputFile file(output.path, output.overwrite);
+    FindResult result = find(question, options);
+    if (!result.exists()) return result;
+    file.write(draw(question.board, result.tour, style));
+    file.commit();
     return result;
 }
 

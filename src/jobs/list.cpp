@@ -6,7 +6,6 @@
 #include "base/words.hpp"
 #include "files/output_file.hpp"
 #include "jobs/count.hpp"
-#include "jobs/list.hpp"
 #include "ledger/checkpoint.hpp"
 #include "plan/listing.hpp"
 #include "run/limits.hpp"
@@ -15,20 +14,6 @@
 
 namespace ktour {
 namespace {
-
-/// Keeps the tours, or only lets them be counted.
-class TourCollector final : public TourSink {
-public:
-    explicit TourCollector(TourBatch* kept) : kept_(kept) {}
-
-    void append(TourBatch batch) override {
-        if (kept_ != nullptr) kept_->append(batch, 0, batch.size());
-    }
-    void work() override {}
-
-private:
-    TourBatch* kept_;
-};
 
 void check_list_options(const Output& output, const ListOptions& options) {
     if (options.shard) check_shard(*options.shard);
@@ -76,10 +61,7 @@ void check_listing_feasible(const Estimate& estimate, const Output& output, cons
 
 /// The number of tours, for a header that comes before them in a pipe.
 std::uint64_t tours_ahead(const Rules& rules, const ListOptions& options, Run& run) {
-    if (options.limit) {
-        TourCollector nowhere(nullptr);
-        return plan::Listing(rules, run, options.limit).deliver_all(nowhere);
-    }
+    if (options.limit) return plan::Listing(rules, run, options.limit).deliver_all([](const TourBatch&) {});
     const auto total = count(rules.question(), {}, run).count.to_uint64();
     if (!total) refuse("an npy header cannot hold this many tours; add `limit=N`");
     return *total;
@@ -158,21 +140,6 @@ Estimate estimate_list(const Question& question, const Output& output, const Lis
     Estimate estimate = listing_estimate(question, output, options, forecast, run);
     if (!tours && forecast.tours == 0) estimate.tours = estimate.output_bytes = std::nullopt;
     return estimate;
-}
-
-TourBatch first_tours(const Rules& rules, std::uint64_t limit, Run& run) {
-    TourBatch tours(rules.board);
-    TourCollector collector(&tours);
-    plan::Listing(rules, run, limit).deliver_all(collector);
-    return tours;
-}
-
-std::optional<std::vector<Square>> first_tour(const Rules& rules, Run& run) {
-    const TourBatch tours = first_tours(rules, 1, run);
-    if (tours.empty()) return std::nullopt;
-    std::vector<Square> tour;
-    tours.get(0, tour);
-    return tour;
 }
 
 }  // namespace ktour

@@ -9,10 +9,10 @@
 #include "files/output_file.hpp"
 #include "formats/encoding.hpp"
 #include "jobs/count.hpp"
-#include "sample/source.hpp"
 #include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "run/shard.hpp"
+#include "sample/source.hpp"
 #include "sample/splits.hpp"
 #include "stream/tour_set.hpp"
 #include "stream/tour_writer.hpp"
@@ -48,7 +48,7 @@ public:
     Job(const Question& question, std::uint64_t size, const SampleOptions& options)
         : options_(options),
           rules_(rules_to_sample(question)),
-          splitter_(rules_.board, options.splits),
+          split_rule_(rules_.board, options.splits),
           run_(options.run),
           seed_(options.seed ? *options.seed : fresh_seed()),
           size_(size) {
@@ -67,7 +67,7 @@ public:
     std::uint64_t seed() const { return seed_; }
     /// The tours of this shard.
     std::uint64_t size() const { return size_; }
-    std::size_t splits() const { return splitter_.size(); }
+    std::size_t splits() const { return split_rule_.size(); }
 
     /// Builds the source, and times one batch of it.
     Estimate prepare() {
@@ -192,13 +192,13 @@ private:
         std::vector<Square> tour;
         for (std::size_t at = 0; at < slot.count; ++at) {
             slot.batch.get(at, tour);
-            slot.splits[at] = splitter_.split_of(tour);
+            slot.splits[at] = split_rule_.split_of(tour);
         }
     }
 
     const SampleOptions& options_;
     Rules rules_;
-    Splitter splitter_;
+    SplitRule split_rule_;
     TourKeys keys_{rules_};
     Run run_;
     std::uint64_t seed_;

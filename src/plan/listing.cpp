@@ -89,4 +89,21 @@ std::uint64_t Listing::deliver_all(TourSink& sink) {
     return scheduler_->delivered();
 }
 
+std::uint64_t Listing::deliver_all(const std::function<void(const TourBatch&)>& take) {
+    struct Sink final : TourSink {
+        void append(TourBatch batch) override { take(batch); }
+        void work() override {}
+
+        std::function<void(const TourBatch&)> take;
+    } sink;
+    sink.take = take;
+    return deliver_all(sink);
+}
+
+TourBatch first_tours(const Rules& rules, std::uint64_t limit, Run& run) {
+    TourBatch tours(rules.board);
+    Listing(rules, run, limit).deliver_all([&](const TourBatch& batch) { tours.append(batch, 0, batch.size()); });
+    return tours;
+}
+
 }  // namespace ktour::plan

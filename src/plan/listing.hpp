@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,6 +42,7 @@ public:
 
     /// Gives the whole job's tours to the sink, and returns their number. Throws if the run stops first.
     std::uint64_t deliver_all(TourSink& sink);
+    std::uint64_t deliver_all(const std::function<void(const TourBatch&)>& take);
 
 private:
     ListPlan plan_;
@@ -52,5 +54,8 @@ private:
     std::unique_ptr<search::Kernel> kernel_;
     std::optional<search::ListScheduler> scheduler_;
 };
+
+/// The lowest `limit` tours, in memory.
+TourBatch first_tours(const Rules& rules, std::uint64_t limit, Run& run);
 
 }  // namespace ktour::plan

@@ -16,7 +16,7 @@ using HalfKey = std::uint64_t;
 constexpr int slots_in_a_key = 32;
 
 /// Where a vertex's degree is kept, from its first neighbour's step to its own.
-struct Seat {
+struct KeyField {
     int half = -1;
     int shift = 0;
 };
@@ -28,35 +28,35 @@ struct Touch {
 };
 
 struct Plan {
-    std::vector<Seat> seats;
+    std::vector<KeyField> fields;
     std::vector<std::vector<Touch>> later;  // by step
 };
 
-/// Seats each vertex in the emptier half.
+/// Keeps each vertex's degree in the emptier half.
 Plan plan_steps(const CoverGraph& graph, const std::vector<Vertex>& order) {
-    Plan plan{std::vector<Seat>(graph.size()), {}};
+    Plan plan{std::vector<KeyField>(graph.size()), {}};
     std::array<std::uint32_t, 2> taken{};
-    const auto seat = [&](Vertex vertex) {
-        if (plan.seats[vertex].half >= 0) return;
+    const auto assign_field = [&](Vertex vertex) {
+        if (plan.fields[vertex].half >= 0) return;
         const int half = std::popcount(taken[1]) < std::popcount(taken[0]) ? 1 : 0;
         const int slot = std::countr_one(taken[half]);
         if (slot == slots_in_a_key) refuse("this board is too wide to sample exactly; choose a narrower one");
         taken[half] |= 1U << slot;
-        plan.seats[vertex] = {half, 2 * slot};
+        plan.fields[vertex] = {half, 2 * slot};
     };
     std::vector<int> edges_done(graph.size());
     std::vector<bool> is_decided(graph.size());
     for (const Vertex vertex : order) {
-        seat(vertex);
+        assign_field(vertex);
         is_decided[vertex] = true;
         std::vector<Touch>& later = plan.later.emplace_back();
         for (const Vertex other : graph.neighbours[vertex]) {
             if (is_decided[other]) continue;
-            seat(other);
+            assign_field(other);
             const int edges_left = static_cast<int>(graph.neighbours[other].size()) - ++edges_done[other];
             later.push_back({other, graph.need[other] - edges_left});
         }
-        taken[plan.seats[vertex].half] &= ~(1U << plan.seats[vertex].shift / 2);
+        taken[plan.fields[vertex].half] &= ~(1U << plan.fields[vertex].shift / 2);
     }
     return plan;
 }
@@ -94,21 +94,21 @@ public:
 
 private:
     HalfLayer& layer(std::size_t step) { return half_ == 0 ? layers_[step].rows : layers_[step].columns; }
-    bool holds(Vertex vertex) const { return plan_.seats[vertex].half == half_; }
-    int degree(HalfKey key, Vertex vertex) const { return static_cast<int>(key >> plan_.seats[vertex].shift & 3); }
+    bool holds(Vertex vertex) const { return plan_.fields[vertex].half == half_; }
+    int degree(HalfKey key, Vertex vertex) const { return static_cast<int>(key >> plan_.fields[vertex].shift & 3); }
 
     /// Applies a choice to a pattern, or returns false if a vertex of this half would end with the wrong degree.
     bool apply(std::size_t step, const Choice& choice, HalfKey& key, int& balance) const {
         if (const Vertex vertex = layers_[step].vertex; holds(vertex)) {
             if (degree(key, vertex) + choice.size != graph_.need[vertex]) return false;
             balance -= graph_.sign[vertex] * degree(key, vertex);
-            key &= ~(HalfKey{3} << plan_.seats[vertex].shift);
+            key &= ~(HalfKey{3} << plan_.fields[vertex].shift);
         }
         for (const Vertex other : std::span(choice.vertices).first(choice.size)) {
             if (!holds(other)) continue;
             if (degree(key, other) == graph_.need[other]) return false;
             balance += graph_.sign[other];
-            key += HalfKey{1} << plan_.seats[other].shift;
+            key += HalfKey{1} << plan_.fields[other].shift;
         }
         return std::ranges::all_of(plan_.later[step], [&](Touch touch) {
             return !holds(touch.vertex) || degree(key, touch.vertex) >= touch.least;

@@ -6,97 +6,78 @@
 #include <utility>
 
 #include "sample/covers.hpp"
+#include "sample/wide_number.hpp"
 
 namespace ktour::sampling {
 namespace {
 
 /// Enough that even the late rounds of a step have many look-ups, and few enough to stay in the nearest cache.
-constexpr std::size_t covers_in_a_flight = 256;
+constexpr std::size_t covers_in_a_group = 256;
 
-using Digits = std::span<const std::uint64_t>;
+constexpr int limb_bits = 64;
 
-std::uint64_t digit(Digits number, std::size_t limb) { return limb < number.size() ? number[limb] : 0; }
-
-bool is_less(Digits left, Digits right) {
-    for (std::size_t limb = std::max(left.size(), right.size()); limb-- > 0;) {
-        if (digit(left, limb) != digit(right, limb)) return digit(left, limb) < digit(right, limb);
-    }
-    return false;
+/// Subtracts a count and returns all ones, unless the number is less.
+template <class Word>
+std::uint64_t pass_over(Word& number, const Limb* limbs, std::size_t size) {
+    Word count = limbs[0];
+    if constexpr (sizeof(Word) > sizeof(Limb)) count |= Word{size > 1 ? limbs[1] : 0} << limb_bits;
+    const Word passed = -Word{number >= count};
+    number -= count & passed;
+    return static_cast<std::uint64_t>(passed);
 }
 
-void subtract_digits(std::span<std::uint64_t> number, Digits term) {
-    bool borrow = false;
-    for (std::size_t limb = 0; limb < number.size(); ++limb) {
-        const __uint128_t taken = __uint128_t{digit(term, limb)} + borrow;
-        borrow = number[limb] < taken;
-        number[limb] -= static_cast<std::uint64_t>(taken);
-    }
-}
-
-/// Subtracts `count` and returns all ones, unless the number is less.
-template <bool is_narrow>
-std::uint64_t pass_over(std::span<std::uint64_t> number, Digits count) {
-    if constexpr (is_narrow) {
-        const std::uint64_t passed = -std::uint64_t{number[0] >= count[0]};
-        number[0] -= count[0] & passed;
-        return passed;
-    }
-    if (is_less(number, count)) return 0;
-    subtract_digits(number, count);
+std::uint64_t pass_over(WideNumber& number, const Limb* count, std::size_t limbs) {
+    const auto view = wide_view(count, limbs);
+    if (number.backend().compare_unsigned(view) < 0) return 0;
+    eval_subtract(number.backend(), view);
     return ~std::uint64_t{0};
 }
 
 bool has_several(std::uint64_t choices) { return (choices & (choices - 1)) != 0; }
 
 /// Exactly uniform below `bound`, which is not 0: draws as many bits as it has until the result is below it.
-void draw_below(Digits bound, Random& random, std::span<std::uint64_t> number) {
-    while (bound.back() == 0) bound = bound.first(bound.size() - 1);
-    do {
-        for (std::size_t limb = 0; limb < bound.size(); ++limb) number[limb] = random.next();
-        number[bound.size() - 1] >>= std::countl_zero(bound.back());
-    } while (!is_less(number, bound));
+template <class Number>
+Number draw_below(const Number& bound, Random& random) {
+    const auto bits = static_cast<int>(boost::multiprecision::msb(bound)) + 1;
+    for (;;) {
+        Number number = 0;
+        for (int low = 0; low < bits; low += limb_bits)
+            number |= Number(random.next() >> std::max(low + limb_bits - bits, 0)) << low;
+        if (number < bound) return number;
+    }
 }
 
 }  // namespace
 
 class CoverBatch {
 public:
-    CoverBatch(const CoverTable& table, std::span<Random> generators)
+    CoverBatch(const CoverTable& table, std::size_t places)
         : table_(table),
           graph_(table.graph_),
           squares_(graph_.squares.size()),
           steps_(table.layers_.size() - 1),
-          places_(generators.size()),
-          limbs_(table.completions_[0].limbs),
-          numbers_(generators.size() * limbs_),
-          chosen_(generators.size() * steps_) {
+          places_(places),
+          chosen_(places * steps_) {
         std::vector<std::uint16_t> mates(squares_);
         std::iota(mates.begin(), mates.end(), 0);
         for (const Edge& edge : graph_.forced) join(mates.data(), edge.a, edge.b);
         // A path has one move fewer than squares. A cycle's last move is the only one that may close a loop.
         const auto joins_left = static_cast<std::int32_t>(squares_ - 1 - graph_.forced.size());
-        mates_.reserve(generators.size() * squares_);
-        for (std::uint32_t place = 0; place < generators.size(); ++place) {
-            draw_below({table.completions_[0].digits, limbs_}, generators[place], number(place));
+        mates_.reserve(places * squares_);
+        for (std::uint32_t place = 0; place < places; ++place) {
             mates_.insert(mates_.end(), mates.begin(), mates.end());
             alive_.push_back({.place = place, .joins_left = joins_left});
         }
     }
 
-    void finish(const CoverTable::Found& found) {
-        for (std::size_t step = 0; step < steps_; ++step) {
-            survivors_ = 0;
-            for (std::size_t first = 0; first < alive_.size(); first += covers_in_a_flight) {
-                const auto flight =
-                    std::span(alive_).subspan(first, std::min(covers_in_a_flight, alive_.size() - first));
-                if (table_.completions_[step].limbs == 1) {
-                    advance<true>(step, flight);
-                } else {
-                    advance<false>(step, flight);
-                }
-            }
-            alive_.resize(survivors_);
-        }
+    void finish(std::span<Random> generators, const CoverTable::Found& found) {
+        const CoverTable::Completions& covers = table_.completions_[0];
+        const auto start = [&]<class Number>(const Number& bound) {
+            std::vector<Number> numbers;
+            for (Random& random : generators) numbers.push_back(draw_below(bound, random));
+            walk(0, std::move(numbers));
+        };
+        covers.limbs == 1 ? start(*covers.digits) : start(WideNumber(wide_view(covers.digits, covers.limbs)));
         std::vector<Square> tour;
         for (const Cover& cover : alive_) {
             trace(cover.place, tour);
@@ -112,7 +93,21 @@ private:
         std::int32_t joins_left = 0;
     };
 
-    std::span<std::uint64_t> number(std::size_t place) { return {numbers_.data() + place * limbs_, limbs_}; }
+    /// `numbers` has, by place, each cover's number among those that begin as it does. They shrink from step to step,
+    /// and move to a narrower type as soon as that holds them.
+    template <class Number>
+    void walk(std::size_t step, std::vector<Number> numbers) {
+        using Narrower = std::conditional_t<std::is_same_v<Number, WideNumber>, __uint128_t, Limb>;
+        for (; step < steps_; ++step) {
+            if (!std::is_same_v<Number, Limb> && table_.completions_[step].limbs * sizeof(Limb) <= sizeof(Narrower))
+                return walk(step, std::vector<Narrower>(numbers.begin(), numbers.end()));
+            survivors_ = 0;
+            for (std::size_t first = 0; first < alive_.size(); first += covers_in_a_group)
+                advance(step, std::span(alive_).subspan(first, std::min(covers_in_a_group, alive_.size() - first)),
+                        numbers);
+            alive_.resize(survivors_);
+        }
+    }
 
     /// `mates` gives each end of a piece its other end. Returns false if the edge closes a loop.
     static bool join(std::uint16_t* mates, Vertex a, Vertex b) {
@@ -123,10 +118,11 @@ private:
         return end_of_a != b;
     }
 
-    /// Each cover passes over choices, and their completions, until its number falls within one. The flight does so in
+    /// Each cover passes over choices, and their completions, until its number falls within one. The group does so in
     /// rounds of one look-up each, without a branch that depends on what is read, so that the look-ups overlap.
-    template <bool is_narrow>
-    void advance(std::size_t step, std::span<const Cover> flight) {
+    template <class Number>
+    void advance(std::size_t step, std::span<const Cover> group, std::vector<Number>& numbers) {
+        constexpr bool is_narrow = std::is_same_v<Number, Limb>;
         const DiagramLayer& layer = table_.layers_[step];
         const DiagramLayer& after = table_.layers_[step + 1];
         const CoverTable::Completions& completions = table_.completions_[step + 1];
@@ -137,34 +133,33 @@ private:
             return cover;
         };
 
-        std::array<std::uint64_t, covers_in_a_flight> left;  // the choices that each cover may still take
-        std::array<std::uint32_t, covers_in_a_flight> undecided;
-        std::array<const std::uint64_t*, covers_in_a_flight> counts;
+        std::array<std::uint64_t, covers_in_a_group> left;  // the choices that each cover may still take
+        std::array<std::uint32_t, covers_in_a_group> undecided;
+        std::array<const Limb*, covers_in_a_group> counts;
         std::size_t waiting = 0;
-        for (std::uint32_t at = 0; at < flight.size(); ++at) {
-            left[at] = layer.rows.allows[flight[at].row] & layer.columns.allows[flight[at].column];
+        for (std::uint32_t at = 0; at < group.size(); ++at) {
+            left[at] = layer.rows.allows[group[at].row] & layer.columns.allows[group[at].column];
             undecided[waiting] = at;
             waiting += has_several(left[at]);
         }
         while (waiting > 0) {
             const std::span round(undecided.data(), std::exchange(waiting, 0));
             for (const std::uint32_t at : round) {
-                const Cover next = moved(flight[at], std::countr_zero(left[at]));
+                const Cover next = moved(group[at], std::countr_zero(left[at]));
                 const std::uint64_t pattern = after.pattern(next.row, next.column);
                 counts[at] = is_narrow ? completions.digits + pattern : completions.at(pattern);
                 __builtin_prefetch(counts[at], 0, 0);  // read once, so it need not displace the diagram
             }
             for (const std::uint32_t at : round) {
-                const std::uint64_t passed =
-                    pass_over<is_narrow>(number(flight[at].place), {counts[at], completions.limbs});
+                const std::uint64_t passed = pass_over(numbers[group[at].place], counts[at], completions.limbs);
                 left[at] &= (left[at] - 1) ^ ~passed;  // drops the lowest choice, or keeps only that
                 undecided[waiting] = at;
                 waiting += has_several(left[at]);
             }
         }
-        for (std::uint32_t at = 0; at < flight.size(); ++at) {
+        for (std::uint32_t at = 0; at < group.size(); ++at) {
             const int choice = std::countr_zero(left[at]);
-            Cover cover = moved(flight[at], choice);
+            Cover cover = moved(group[at], choice);
             chosen_[step * places_ + cover.place] = static_cast<std::uint8_t>(choice);
             const bool is_alive = link(cover, layer.vertex, layer.choices[choice]);
             alive_[survivors_] = cover;
@@ -223,9 +218,7 @@ private:
     std::size_t squares_;
     std::size_t steps_;
     std::size_t places_;
-    std::size_t limbs_;
-    // These three are by place.
-    std::vector<std::uint64_t> numbers_;  // each cover's number among those that begin as it does
+    // These two are by place.
     std::vector<std::uint8_t> chosen_;
     std::vector<std::uint16_t> mates_;
     std::vector<Cover> alive_;
@@ -234,7 +227,7 @@ private:
 };
 
 void CoverTable::draw(std::span<Random> generators, const Found& found) const {
-    CoverBatch(*this, generators).finish(found);
+    CoverBatch(*this, generators.size()).finish(generators, found);
 }
 
 }  // namespace ktour::sampling

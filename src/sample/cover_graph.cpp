@@ -51,14 +51,14 @@ CoverGraph::CoverGraph(const Rules& rules)
 
 void CoverGraph::add_free_ends(int sign_of_squares, int ends, const std::vector<bool>& may_end) {
     if (ends == 0) return;
-    const Vertex outside = size();
+    const Vertex joint = size();
     need.push_back(ends);
     sign.push_back(-sign_of_squares);
     neighbours.emplace_back();
     for (Vertex vertex = 0; vertex < squares.size(); ++vertex) {
         if (sign[vertex] != sign_of_squares || !may_end[vertex] || need[vertex] == 0) continue;
-        neighbours[vertex].push_back(outside);
-        neighbours[outside].push_back(vertex);
+        neighbours[vertex].push_back(joint);
+        neighbours[joint].push_back(vertex);
     }
 }
 

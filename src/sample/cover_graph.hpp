@@ -10,8 +10,8 @@
 
 namespace ktour::sampling {
 
-/// The first vertices are the board's squares in rising index. Up to two more stand for "the tour ends here": a square
-/// with an edge to one of those has one move fewer.
+/// The first vertices are the board's squares in rising index. Up to two more, the joints, stand for "the tour ends
+/// here": a square with an edge to a joint has one move fewer.
 struct CoverGraph {
     /// `disprove` must have found nothing against the rules. Step numbers in mid-tour only force the moves between
     /// consecutive ones.

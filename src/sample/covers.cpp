@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "run/resources.hpp"
+#include "sample/wide_number.hpp"
 
 namespace ktour::sampling {
 namespace {
@@ -22,16 +23,6 @@ void check_table_fits(std::uint64_t bytes, std::string_view bound, const Run& ru
         "sampling this board exactly takes {} {} of memory, but the limit is {}; raise `memory`, or fix more of the "
         "tour with `kind=closed`, `start` or `prefix`",
         bound, describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())));
-}
-
-/// The result must fit `sum`.
-void add_digits(std::span<std::uint64_t> sum, std::span<const std::uint64_t> term) {
-    __uint128_t carry = 0;
-    for (std::size_t limb = 0; limb < sum.size(); ++limb) {
-        carry += __uint128_t{sum[limb]} + (limb < term.size() ? term[limb] : 0);
-        sum[limb] = static_cast<std::uint64_t>(carry);
-        carry >>= 64;
-    }
 }
 
 }  // namespace
@@ -70,7 +61,7 @@ void CoverTable::allocate(std::size_t step, const Run& run) {
     bytes_ += patterns * (completions.limbs - 1) * sizeof(std::uint64_t);
     check_table_fits(bytes_, "at least", run);
     completions.pages = Pages(patterns * completions.limbs * sizeof(std::uint64_t));
-    completions.digits = completions.pages.as<std::uint64_t>().data();
+    completions.digits = completions.pages.as<Limb>().data();
 }
 
 /// Returns the union of the bits in the numbers' top digits.
@@ -87,9 +78,10 @@ std::uint64_t CoverTable::count_row(std::size_t step, std::uint32_t row) {
     }
 
     const bool is_narrow = sums.limbs == 1;
+    WideNumber::backend_type wide_sum;
     std::uint64_t top = 0;
     for (std::uint32_t column = layer.extents[row].first_column; column < layer.extents[row].end_column; ++column) {
-        std::uint64_t* sum = sums.digits + layer.pattern(row, column) * sums.limbs;
+        Limb* sum = sums.digits + layer.pattern(row, column) * sums.limbs;
         const auto* next_columns = layer.columns.next.data() + column * choices;
         std::uint64_t narrow_sum = 0;
         for (std::uint64_t left = row_allows & layer.columns.allows[column]; left != 0; left &= left - 1) {
@@ -98,15 +90,22 @@ std::uint64_t CoverTable::count_row(std::size_t step, std::uint32_t row) {
             if (is_narrow) {
                 narrow_sum += terms.digits[next];
             } else {
-                add_digits({sum, sums.limbs}, {terms.at(next), terms.limbs});
+                eval_add(wide_sum, wide_view(terms.at(next), terms.limbs));
             }
         }
-        if (is_narrow) *sum = narrow_sum;
+        if (is_narrow) {
+            *sum = narrow_sum;
+        } else {
+            std::copy_n(wide_sum.limbs(), wide_sum.size(), sum);
+            wide_sum = Limb{0};
+        }
         top |= sum[sums.limbs - 1];
     }
     return top;
 }
 
-Count CoverTable::covers() const { return Count::from_limbs({completions_[0].digits, completions_[0].limbs}); }
+Count CoverTable::covers() const {
+    return Count::from_limbs(std::vector<std::uint64_t>(completions_[0].at(0), completions_[0].at(1)));
+}
 
 }  // namespace ktour::sampling

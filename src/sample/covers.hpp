@@ -18,6 +18,9 @@ namespace ktour::sampling {
 /// The most squares that covers are drawn for. Long before it, nearly all of them fall into pieces.
 constexpr std::uint32_t most_cover_squares = 1024;
 
+/// A digit of base 2^64, in the type that Boost has for one.
+using Limb = unsigned long long;
+
 class CoverTable {
 public:
     /// Throws Error if the table does not fit the run's memory.
@@ -35,12 +38,12 @@ public:
 private:
     friend class CoverBatch;
 
-    /// A number for each pattern of a layer, in `limbs` digits of base 2^64, least significant first.
+    /// A number for each pattern of a layer, in `limbs` digits, least significant first.
     struct Completions {
-        const std::uint64_t* at(std::uint64_t pattern) const { return digits + pattern * limbs; }
+        const Limb* at(std::uint64_t pattern) const { return digits + pattern * limbs; }
 
         Pages pages;
-        std::uint64_t* digits = nullptr;
+        Limb* digits = nullptr;
         std::size_t limbs = 1;
         /// No number has more bits.
         std::size_t bits = 1;

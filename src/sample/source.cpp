@@ -3,8 +3,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "board/proofs.hpp"
-#include "jobs/list.hpp"
-#include "search/kernel.hpp"
+#include "plan/listing.hpp"
 
 namespace ktour::sampling {
 namespace {
@@ -93,7 +92,7 @@ void Source::try_covers() {
 
 void Source::list_tours() {
     if (rules_.board.size() > search::max_squares) cannot_sample(obstacle_);
-    listed_ = first_tours(rules_, most_listed_tours + 1, run_);
+    listed_ = plan::first_tours(rules_, most_listed_tours + 1, run_);
     if (listed_.empty()) have_no_tour("an exhaustive search found none");
     if (listed_.size() > most_listed_tours) {
         cannot_sample(fmt::format("{}, and its tours are over {}, too many to list", obstacle_,

@@ -47,7 +47,7 @@ std::uint64_t fingerprint(std::span<const Square> tour, bool is_cycle, std::span
 
 }  // namespace
 
-Splitter::Splitter(const Board& board, std::span<const Split> splits) : board_(board) {
+SplitRule::SplitRule(const Board& board, std::span<const Split> splits) : board_(board) {
     if (splits.empty()) {
         ranges_.push_back({whole_share, 0});
         return;
@@ -70,7 +70,7 @@ Splitter::Splitter(const Board& board, std::span<const Split> splits) : board_(b
     group_ = symmetries(Rules({board}));
 }
 
-std::size_t Splitter::split_of(std::span<const Square> tour) const {
+std::size_t SplitRule::split_of(std::span<const Square> tour) const {
     if (size() == 1) return 0;
     const std::uint64_t hash = fingerprint(tour, board_.is_move(tour.back(), tour.front()), group_);
     const auto point = static_cast<std::uint64_t>(__uint128_t{hash} * ranges_.back().end >> 64);

@@ -12,10 +12,10 @@
 namespace ktour::sampling {
 
 /// Deals tours out to splits. Where a tour goes depends only on it, the board, and the names and shares.
-class Splitter {
+class SplitRule {
 public:
     /// Throws Error unless the names are distinct words and the shares add up to 1. No splits are one for everything.
-    Splitter(const Board& board, std::span<const Split> splits);
+    SplitRule(const Board& board, std::span<const Split> splits);
 
     std::size_t size() const { return ranges_.size(); }
     /// A place among the splits as they were given.

@@ -18,7 +18,7 @@
 
 namespace ktour::search {
 
-/// A vertex or the terminal. A store to a char8_t, unlike one to a std::uint8_t, cannot alias the bitboards, so the
+/// A vertex or the joint. A store to a char8_t, unlike one to a std::uint8_t, cannot alias the bitboards, so the
 /// compiler keeps those in registers.
 template <std::size_t Words>
 using SmallVertex = std::conditional_t<(Words < 4), char8_t, std::uint16_t>;
@@ -26,7 +26,7 @@ using SmallVertex = std::conditional_t<(Words < 4), char8_t, std::uint16_t>;
 /// Each vertex's first and second decided move. A deeper node only fills places that its ancestors left empty, so one
 /// trail serves a whole search, and backtracking need not undo it.
 template <std::size_t Words>
-using Trail = std::array<std::array<SmallVertex<Words>, 2>, Graph<Words>::terminal + 1>;
+using Trail = std::array<std::array<SmallVertex<Words>, 2>, Graph<Words>::joint + 1>;
 
 enum class Status : std::uint8_t { dead, undecided, complete };
 
@@ -34,25 +34,25 @@ template <std::size_t Words>
 class Chains {
 public:
     using Set = Bitboard<Words>;
-    static constexpr unsigned terminal = Graph<Words>::terminal;
+    static constexpr unsigned joint = Graph<Words>::joint;
 
     Chains() = default;
 
-    /// The state before any choice, with the required moves made. A lone square is joined to the terminal twice.
+    /// The state before any choice, with the required moves made. A lone square is joined to the joint twice.
     Chains(const Graph<Words>& graph, Trail<Words>& trail)
         : open_(graph.all),
           moves_left_(std::max(graph.size, 2U)),
           status_(graph.allows_tours ? Status::undecided : Status::dead) {
-        for (unsigned vertex = 0; vertex <= terminal; ++vertex) mate_[vertex] = vertex;
-        if (graph.start != terminal) {
+        for (unsigned vertex = 0; vertex <= joint; ++vertex) mate_[vertex] = vertex;
+        if (graph.start != joint) {
             end_is_free_ = true;
             loose_ = graph.bit[graph.start];
-            trail[graph.start][0] = mate_[graph.start] = terminal;
-            trail[terminal][0] = mate_[terminal] = graph.start;
+            trail[graph.start][0] = mate_[graph.start] = joint;
+            trail[joint][0] = mate_[joint] = graph.start;
         }
         for (unsigned vertex = 0; vertex < graph.size; ++vertex) {
             const unsigned moves =
-                graph.neighbours[vertex].count() + graph.neighbours[terminal].has(vertex) + loose_.has(vertex);
+                graph.neighbours[vertex].count() + graph.neighbours[joint].has(vertex) + loose_.has(vertex);
             if (moves < 2) kill();
             for (unsigned digit = 0; digit < spare_.size(); ++digit) {
                 spare_[digit] |= graph.bit[vertex].only_if(((moves - 2) >> digit & 1) != 0);
@@ -69,7 +69,7 @@ public:
     Set loose() const { return loose_; }
     /// The other end of the chain; an untouched square is its own.
     unsigned mate(unsigned vertex) const { return mate_[vertex]; }
-    /// Whether the terminal still lacks the square on which the path ends.
+    /// Whether the joint still lacks the square on which the path ends.
     bool end_is_free() const { return end_is_free_; }
     unsigned moves_left() const { return moves_left_; }
 
@@ -78,10 +78,10 @@ public:
         return (graph.neighbours[vertex] & open_) - graph.bit[mate_[vertex]];
     }
     bool may_end_on(const Graph<Words>& graph, unsigned vertex) const {
-        return end_is_free_ && targets(graph, terminal).has(vertex);
+        return end_is_free_ && targets(graph, joint).has(vertex);
     }
 
-    /// Makes a move that is still possible. Only `to` may be the terminal.
+    /// Makes a move that is still possible. Only `to` may be the joint.
     [[gnu::always_inline]] void join(const Graph<Words>& graph, Trail<Words>& trail, unsigned from, unsigned to) {
         const unsigned head = mate_[from];
         const unsigned tail = mate_[to];
@@ -96,7 +96,7 @@ public:
         const Set joined = graph.bit[from] | graph.bit[to];
         open_ -= joined & loose_;
         loose_ ^= joined;
-        end_is_free_ &= to != terminal;
+        end_is_free_ &= to != joint;
         mate_[head] = tail;
         mate_[tail] = head;
         const Set starved = saturate(graph, from, graph.bit[to] | graph.bit[head], fills_from) |
@@ -110,7 +110,7 @@ public:
         if (status_ == Status::dead) return;
         const bool is_full = !open_.has(from);
         if (((is_full || loose_.has(from)) && trail[from][0] == to) || (is_full && trail[from][1] == to)) return;
-        if (is_full || !(to == terminal ? may_end_on(graph, from) : targets(graph, from).has(to))) return kill();
+        if (is_full || !(to == joint ? may_end_on(graph, from) : targets(graph, from).has(to))) return kill();
         join(graph, trail, from, to);
     }
 
@@ -124,13 +124,13 @@ public:
             if (!tight.any()) [[unlikely]]
                 tight = open_ - (spare_[0] | spare_[1] | spare_[2]);
             unsigned from = tight.lowest();
-            unsigned to = terminal;
-            if (from != terminal) {
+            unsigned to = joint;
+            if (from != joint) {
                 to = targets(graph, from).lowest();
             } else {
-                // The terminal can have more moves than the counters hold, so it is looked at here.
+                // The joint can have more moves than the counters hold, so it is looked at here.
                 if (!end_is_free_) return;
-                Set ends = targets(graph, terminal);
+                Set ends = targets(graph, joint);
                 if (!ends.any()) return kill();
                 from = ends.pop();
                 if (ends.any()) return;
@@ -171,7 +171,7 @@ private:
     std::uint16_t moves_left_ = 0;
     Status status_ = Status::dead;
     bool end_is_free_ = false;
-    std::array<SmallVertex<Words>, terminal + 1> mate_{};
+    std::array<SmallVertex<Words>, joint + 1> mate_{};
 };
 
 }  // namespace ktour::search

@@ -13,7 +13,7 @@ namespace ktour::search {
 template <std::size_t Words>
 class Counter {
 public:
-    Counter(Memo<Words>& memo, unsigned worker) : memo_(memo), frames_(Graph<Words>::terminal + 1) {
+    Counter(Memo<Words>& memo, unsigned worker) : memo_(memo), frames_(Graph<Words>::joint + 1) {
         // Two workers that took branches in the same order would, once they met in one state, do all its work twice.
         Random random(worker);
         for (Frame& frame : frames_) frame.shuffle = worker == 0 ? 0 : random.next() >> 56;

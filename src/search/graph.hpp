@@ -1,6 +1,6 @@
 // A Problem as the kernel's tables.
 //
-// A path is treated as a cycle through one extra vertex, the terminal, which is tied to the start and has an edge to
+// A path is treated as a cycle through one extra vertex, the joint, which is tied to the start and has an edge to
 // each square on which the path may end. Then every vertex needs exactly two moves, and one set of rules serves both.
 #pragma once
 
@@ -18,8 +18,8 @@ template <std::size_t Words>
 struct Graph {
     using Set = Bitboard<Words>;
 
-    /// The terminal has no bit, so that 64 squares still fit one word. It is what lowest() gives for an empty set.
-    static constexpr unsigned terminal = Set::capacity;
+    /// The joint has no bit, so that 64 squares still fit one word. It is what lowest() gives for an empty set.
+    static constexpr unsigned joint = Set::capacity;
 
     /// Renumbers the vertices so that they rise along `order`. A path problem must have exactly one start.
     Graph(const Problem& source, std::span<const Vertex> order)
@@ -50,15 +50,15 @@ struct Graph {
     std::vector<unsigned> renumbered;
 
     Set all;
-    std::array<Set, terminal + 1> neighbours{};
-    std::array<Set, terminal + 1> bit{};
-    std::array<Set, terminal> below{};
+    std::array<Set, joint + 1> neighbours{};
+    std::array<Set, joint + 1> bit{};
+    std::array<Set, joint> below{};
     std::vector<std::array<unsigned, 2>> required;
     bool is_weighted = false;
     bool allows_tours = true;
 
     /// For a path: its start, and at each position the squares that it may be on and those that it must have seen.
-    unsigned start = terminal;
+    unsigned start = joint;
     std::vector<Set> allowed;
     std::vector<Set> due;
 
@@ -66,9 +66,9 @@ private:
     void place_ends() {
         for (unsigned vertex = 0; vertex < size; ++vertex) {
             if (problem->may_start[original[vertex]]) start = vertex;
-            if (problem->may_end[original[vertex]]) neighbours[terminal] |= bit[vertex];
+            if (problem->may_end[original[vertex]]) neighbours[joint] |= bit[vertex];
         }
-        if (size > 1) neighbours[terminal] -= bit[start];
+        if (size > 1) neighbours[joint] -= bit[start];
     }
 
     /// Where every move changes colour, a tour alternates, so it has as many of each colour as its length allows.
@@ -91,7 +91,7 @@ private:
     void narrow_steps() {
         allowed.assign(size, all);
         allowed.front() = bit[start];
-        allowed.back() &= neighbours[terminal];
+        allowed.back() &= neighbours[joint];
         for (const Pin pin : problem->pins) allowed[pin.position] &= bit[renumbered[pin.vertex]];
         for (std::vector<Set> before; before != allowed;) {
             before = allowed;
@@ -101,7 +101,7 @@ private:
             for (unsigned at = 1; at < size; ++at) allowed[at] &= one_move_from(allowed[at - 1]);
             for (unsigned at = size - 1; at > 0; --at) allowed[at - 1] &= one_move_from(allowed[at]);
         }
-        neighbours[terminal] = allowed.back();
+        neighbours[joint] = allowed.back();
         due.assign(size, all);
         for (unsigned at = size - 1; at > 0; --at) due[at - 1] = due[at] - allowed[at];
         if (!allowed.front().any() || due.front() != bit[start]) allows_tours = false;
@@ -110,7 +110,7 @@ private:
 
     /// A move is of no use unless its two squares are possible at consecutive positions.
     void drop_untimely_moves() {
-        std::array<Set, terminal> timely{};
+        std::array<Set, joint> timely{};
         for (unsigned at = 1; at < size; ++at) {
             for (Set squares = allowed[at - 1]; squares.any();) timely[squares.pop()] |= allowed[at];
             for (Set squares = allowed[at]; squares.any();) timely[squares.pop()] |= allowed[at - 1];

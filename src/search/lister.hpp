@@ -96,7 +96,7 @@ private:
     };
 
     static std::uint32_t place_of(const Node& node, std::uint32_t problem) {
-        return problem * Graph<Words>::terminal + node.head;
+        return problem * Graph<Words>::joint + node.head;
     }
 
     Entry& entry_of(const Node& node) { return entries_[node.unvisited.hash(node.head) >> 32 & (entries_.size() - 1)]; }

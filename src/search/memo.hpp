@@ -61,7 +61,7 @@ private:
             number = number * unpaired.count() + (unpaired & graph.below[mate]).count();
             unpaired -= graph.bit[mate];
         };
-        if (chains.end_is_free()) pair_with_mate(Graph<Words>::terminal);
+        if (chains.end_is_free()) pair_with_mate(Graph<Words>::joint);
         while (unpaired.any()) pair_with_mate(unpaired.pop());
         return number;
     }

@@ -21,7 +21,7 @@ enum class Purpose { count, list };
 
 /// A node's branches: each way to give `square` all the moves that it lacks.
 struct Choices {
-    /// Eight moves, and the terminal.
+    /// Eight moves, and the joint.
     static constexpr unsigned max_targets = 9;
 
     /// The places in `targets` of each pair, ordered so that the pairs of the first n targets come first.
@@ -45,7 +45,7 @@ template <std::size_t Words>
 class Tree {
 public:
     using Set = Bitboard<Words>;
-    static constexpr unsigned terminal = Graph<Words>::terminal;
+    static constexpr unsigned joint = Graph<Words>::joint;
 
     struct Node {
         Status status() const { return chains.status(); }
@@ -55,7 +55,7 @@ public:
         Set unvisited;
         std::uint16_t length = 1;
         std::uint16_t head = 0;
-        std::uint16_t before_head = terminal;
+        std::uint16_t before_head = joint;
     };
 
     Tree(const Graph<Words>& graph, Purpose purpose)
@@ -71,7 +71,7 @@ public:
         Node node{{graph_, trail_}, graph_.all - graph_.bit[graph_.start]};
         path_[0] = node.head = graph_.start;
         for (const Link link : prefix.links) {
-            const unsigned to = link.to == link.from ? terminal : graph_.renumbered[link.to];
+            const unsigned to = link.to == link.from ? joint : graph_.renumbered[link.to];
             node.chains.require(graph_, trail_, graph_.renumbered[link.from], to);
         }
         settle(node);
@@ -90,7 +90,7 @@ public:
         if (follows_head(node)) targets &= graph_.allowed[node.length];
         unsigned count = 0;
         while (targets.any()) choices.targets[count++] = targets.pop();
-        choices.targets[count] = terminal;
+        choices.targets[count] = joint;
         count += chains.may_end_on(graph_, square);
         choices.square = square;
         choices.needs_two = !chains.loose().has(square);
@@ -108,7 +108,7 @@ public:
     /// The prefix of that child.
     Prefix extend(Prefix prefix, const Choices& choices, unsigned branch) const {
         const auto link_to = [&](unsigned place) {
-            const unsigned to = choices.targets[place] == terminal ? choices.square : choices.targets[place];
+            const unsigned to = choices.targets[place] == joint ? choices.square : choices.targets[place];
             prefix.links.push_back({static_cast<std::uint8_t>(graph_.original[choices.square]),
                                     static_cast<std::uint8_t>(graph_.original[to])});
         };
@@ -162,7 +162,7 @@ private:
     /// The head is followed until the path is longer than this.
     unsigned followed_;
     Trail<Words> trail_{};
-    std::array<char8_t, terminal> path_{};
+    std::array<char8_t, joint> path_{};
 };
 
 /// The branches that a search has not tried, from its root down to `frames.back()`, as prefixes. A Frame has `choices`,

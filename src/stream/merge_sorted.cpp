@@ -32,9 +32,9 @@ void require_rising(bool rises) {
 }
 
 /// A stream, and the tours that it has given but the merge has not yet taken.
-class Lane {
+class BufferedStream {
 public:
-    Lane(TourStream stream, const Board& board) : stream_(std::move(stream)), last_(board) {}
+    BufferedStream(TourStream stream, const Board& board) : stream_(std::move(stream)), last_(board) {}
 
     bool wants_more() const { return !ended_ && batches_.size() < batches_held; }
     bool is_empty() const { return batches_.empty(); }
@@ -55,7 +55,7 @@ public:
     }
 
     /// Moves the first batch's tours that come before the rival's front, or all of them, to `merged`.
-    void take_turn(const Lane* rival, TourBatch& merged) {
+    void take_turn(const BufferedStream* rival, TourBatch& merged) {
         const TourBatch& batch = batches_.front();
         using Index = boost::counting_iterator<std::size_t>;
         const std::size_t end = *std::partition_point(Index(taken_), Index(batch.size()), [&](std::size_t index) {
@@ -75,22 +75,22 @@ private:
     bool ended_ = false;
 };
 
-/// Merges until every lane has ended, or one must be fetched from before it is known what comes next.
-void merge_what_is_held(std::vector<Lane>& lanes, const Board& board, TourSink& sink) {
+/// Merges until every input has ended, or one must be fetched from before it is known what comes next.
+void merge_what_is_held(std::vector<BufferedStream>& inputs, const Board& board, TourSink& sink) {
     constexpr std::size_t squares_a_batch = 1 << 20;
-    const auto comes_later = [](const Lane* left, const Lane* right) {
+    const auto comes_later = [](const BufferedStream* left, const BufferedStream* right) {
         return precedes(right->front(), left->front());
     };
-    std::vector<Lane*> heap;
-    for (Lane& lane : lanes) {
-        if (lane.is_starved()) return;
-        if (!lane.is_empty()) heap.push_back(&lane);
+    std::vector<BufferedStream*> heap;
+    for (BufferedStream& input : inputs) {
+        if (input.is_starved()) return;
+        if (!input.is_empty()) heap.push_back(&input);
     }
     std::ranges::make_heap(heap, comes_later);
     TourBatch merged(board);
     while (!heap.empty()) {
         std::ranges::pop_heap(heap, comes_later);
-        Lane* const lowest = heap.back();
+        BufferedStream* const lowest = heap.back();
         heap.pop_back();
         lowest->take_turn(heap.empty() ? nullptr : heap.front(), merged);
         if (merged.size() * merged.length() >= squares_a_batch) sink.append(std::exchange(merged, TourBatch(board)));
@@ -105,17 +105,18 @@ void merge_what_is_held(std::vector<Lane>& lanes, const Board& board, TourSink& 
 }  // namespace
 
 void merge_sorted(Run& run, const Board& board, const std::vector<TourStream>& streams, TourSink& sink) {
-    std::vector<Lane> lanes;
-    lanes.reserve(streams.size());
-    for (const TourStream& stream : streams) lanes.emplace_back(stream, board);
+    std::vector<BufferedStream> inputs;
+    inputs.reserve(streams.size());
+    for (const TourStream& stream : streams) inputs.emplace_back(stream, board);
 
     // Reading and writing share one parallel step; only the interleaving between such steps is serial.
-    for (bool is_done = false; !is_done; merge_what_is_held(lanes, board, sink)) {
-        std::vector<Lane*> hungry;
-        for (Lane& lane : lanes) {
-            if (lane.wants_more()) hungry.push_back(&lane);
+    for (bool is_done = false; !is_done; merge_what_is_held(inputs, board, sink)) {
+        std::vector<BufferedStream*> hungry;
+        for (BufferedStream& input : inputs) {
+            if (input.wants_more()) hungry.push_back(&input);
         }
-        is_done = std::ranges::all_of(lanes, [](const Lane& lane) { return lane.is_empty() && !lane.is_starved(); });
+        is_done = std::ranges::all_of(
+            inputs, [](const BufferedStream& input) { return input.is_empty() && !input.is_starved(); });
         run.for_each(hungry.size() + run.threads(), [&](std::size_t index) {
             if (index < hungry.size()) {
                 hungry[index]->fetch();

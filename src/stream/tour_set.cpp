@@ -17,7 +17,7 @@ constexpr unsigned entry_number_bits = 40;
 constexpr std::uint64_t entry_number_mask = (std::uint64_t{1} << entry_number_bits) - 1;
 
 constexpr std::size_t first_table_entries = 1 << 10;
-constexpr std::size_t key_shelf_bytes = 2 << 20;
+constexpr std::size_t key_chunk_bytes = 2 << 20;
 
 /// Probing stays within a few cache lines up to this load.
 constexpr double most_table_load = 0.8;
@@ -77,11 +77,11 @@ void TourKeys::make(const TourBatch& tours, std::string& keys) const {
 TourSet::TourSet(std::size_t key_bytes, std::uint64_t memory)
     : key_bytes_(key_bytes),
       memory_(memory),
-      shelf_bits_(std::bit_width(std::max<std::size_t>(key_shelf_bytes / key_bytes, 1)) - 1),
+      chunk_bits_(std::bit_width(std::max<std::size_t>(key_chunk_bytes / key_bytes, 1)) - 1),
       table_(first_table_entries * sizeof(std::uint64_t)) {}
 
 char* TourSet::key_of(std::uint64_t number) const {
-    return shelves_[number >> shelf_bits_].as<char>().data() + (number & ((1U << shelf_bits_) - 1)) * key_bytes_;
+    return chunks_[number >> chunk_bits_].as<char>().data() + (number & ((1U << chunk_bits_) - 1)) * key_bytes_;
 }
 
 /// The entry that holds the key, or the empty one where it belongs.
@@ -106,10 +106,10 @@ std::optional<std::uint64_t> TourSet::insert(std::string_view key, std::uint64_t
     std::uint64_t& entry = find_entry(key, hash);
     if (entry != 0) return (entry & entry_number_mask) - 1;
 
-    if (number >> shelf_bits_ >= shelves_.size()) {
-        check_memory(entries, ++shelves_in_use_, number);
-        shelves_.resize(number >> shelf_bits_);
-        shelves_.emplace_back(key_bytes_ << shelf_bits_);
+    if (number >> chunk_bits_ >= chunks_.size()) {
+        check_memory(entries, ++chunks_in_use_, number);
+        chunks_.resize(number >> chunk_bits_);
+        chunks_.emplace_back(key_bytes_ << chunk_bits_);
     }
     std::memcpy(key_of(number), key.data(), key_bytes_);
     is_kept_.resize(number);
@@ -122,7 +122,7 @@ std::optional<std::uint64_t> TourSet::insert(std::string_view key, std::uint64_t
 /// The keys suffice to fill the new table, so the old one goes first and the two never share the memory.
 void TourSet::grow_table() {
     const std::size_t entries = 2 * table_.as<std::uint64_t>().size();
-    check_memory(entries, shelves_in_use_, is_kept_.size());
+    check_memory(entries, chunks_in_use_, is_kept_.size());
     table_ = {};
     table_ = Pages(entries * sizeof(std::uint64_t));
     const auto key = [&](std::uint64_t number) { return std::string_view(key_of(number), key_bytes_); };
@@ -135,10 +135,10 @@ void TourSet::grow_table() {
     }
 }
 
-void TourSet::check_memory(std::uint64_t table_entries, std::uint64_t shelves, std::uint64_t numbers) const {
+void TourSet::check_memory(std::uint64_t table_entries, std::uint64_t chunks, std::uint64_t numbers) const {
     const std::uint64_t flag_bytes = numbers / 4;  // a bit each, twice over while the vector grows
     const std::uint64_t needed =
-        table_entries * sizeof(std::uint64_t) + shelves * (key_bytes_ << shelf_bits_) + flag_bytes;
+        table_entries * sizeof(std::uint64_t) + chunks * (key_bytes_ << chunk_bits_) + flag_bytes;
     if (needed <= memory_ && numbers < entry_number_mask / 2) return;
     refuse(
         "`unique` has filled the {} that `memory` leaves it, after {} different tours of up to {} bytes each; raise "

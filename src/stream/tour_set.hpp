@@ -55,15 +55,15 @@ private:
     char* key_of(std::uint64_t number) const;
     std::uint64_t& find_entry(std::string_view key, std::uint64_t hash) const;
     void grow_table();
-    void check_memory(std::uint64_t table_entries, std::uint64_t shelves, std::uint64_t numbers) const;
+    void check_memory(std::uint64_t table_entries, std::uint64_t chunks, std::uint64_t numbers) const;
 
     std::size_t key_bytes_;
     std::uint64_t memory_;
-    unsigned shelf_bits_;
-    std::vector<Pages> shelves_;  // the keys by number, 2^shelf_bits_ to a shelf
-    std::vector<bool> is_kept_;   // by number
-    Pages table_;                 // open addressing; an entry is part of a hash above a number plus one
-    std::uint64_t shelves_in_use_ = 0;
+    unsigned chunk_bits_;
+    std::vector<Pages> chunks_;  // the keys by number, 2^chunk_bits_ to a chunk
+    std::vector<bool> is_kept_;  // by number
+    Pages table_;                // open addressing; an entry is part of a hash above a number plus one
+    std::uint64_t chunks_in_use_ = 0;
     std::uint64_t size_ = 0;
 };
 

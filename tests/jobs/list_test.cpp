@@ -1,4 +1,4 @@
-#include "jobs/list.hpp"
+#include "ktour/list.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "jobs/find.hpp"
+#include "ktour/find.hpp"
 
 #include <chrono>
 #include <nlohmann/json.hpp>
@@ -8,9 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "draw/picture.hpp"
-#include "files/output_file.hpp"
 #include "formats/question_json.hpp"
-#include "ktour/draw.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -65,15 +63,6 @@ bool asks_for_picture(const Arguments& arguments, const std::string& path) {
     return true;
 }
 
-FindResult find_to_picture(const Question& question, const Output& output, bool numbers, const FindOptions& options) {
-    OutputFile file(output.path, output.overwrite);
-    FindResult result = find(question, options);
-    if (!result.exists()) return result;
-    file.write(draw(question.board, result.tour, {.numbers = numbers}));
-    file.commit();
-    return result;
-}
-
 std::string find_report(const Board& board, const FindResult& result, Notation notation) {
     if (!result.exists()) return fmt::format("a legal tour does not exist.\nreason: {}.\n", result.reason);
     std::string text = fmt::format("a legal tour exists.\n\n{}\n", step_grid(board, result.tour));
@@ -109,7 +98,8 @@ int run_find(const Arguments& arguments) {
     FindOptions options = read_find_options(arguments, question.board);
     options.run = console.run(arguments);
     if (options.trace || only_tour) console.hide_bar_if_printing();
-    const FindResult result = is_picture  ? find_to_picture(question, output, arguments.has("numbers"), options)
+    const FindResult result = is_picture
+                                  ? find_to_picture(question, output, {.numbers = arguments.has("numbers")}, options)
                               : only_tour ? find_to_output(question, output, options)
                                           : find(question, options);
     console.clear_bar();

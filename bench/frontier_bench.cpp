@@ -34,7 +34,7 @@ void estimate(benchmark::State& state, const Problem& problem) {
 void range(benchmark::State& state, std::uint32_t height, std::uint32_t longest) {
     for ([[maybe_unused]] const auto iteration : state) {
         Run run({.threads = 1});
-        frontier::Budget budget(run.memory());
+        Budget budget(run.memory());
         const frontier::Strip strip{height};
         frontier::StripCounter counter({run, budget}, strip, longest);
         for (std::uint32_t length = strip.shortest(); length <= longest; ++length) {

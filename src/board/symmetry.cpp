@@ -3,38 +3,19 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graph/flips.hpp"
+
 namespace ktour {
 namespace {
 
-struct BoundingBox {
-    explicit BoundingBox(const Board& board) : top(board.rows()), left(board.cols()) {
-        for (const Square square : board.squares()) {
-            top = std::min(top, board.row(square));
-            left = std::min(left, board.col(square));
-            bottom = std::max(bottom, board.row(square));
-            right = std::max(right, board.col(square));
-        }
-    }
-
-    std::uint32_t top;
-    std::uint32_t left;
-    std::uint32_t bottom = 0;
-    std::uint32_t right = 0;
-};
-
-/// The eight symmetries of a square are the combinations of these three.
-enum Flip : unsigned { flip_rows = 1, flip_cols = 2, transpose = 4, flip_combinations = 8 };
-
 /// Where the flips take each square, or nothing if they do not map the shape onto itself.
 std::optional<std::vector<Square>> shape_image(const Board& board, const BoundingBox& box, unsigned flips) {
-    if ((flips & transpose) != 0 && box.bottom - box.top != box.right - box.left) return std::nullopt;
     std::vector<Square> image(board.frame_size());
     std::iota(image.begin(), image.end(), 0);
     for (const Square square : board.squares()) {
-        std::uint32_t row = (flips & flip_rows) != 0 ? box.bottom - board.row(square) : board.row(square) - box.top;
-        std::uint32_t col = (flips & flip_cols) != 0 ? box.right - board.col(square) : board.col(square) - box.left;
-        if ((flips & transpose) != 0) std::swap(row, col);
-        image[square] = board.at(box.top + row, box.left + col);
+        const auto place = box.image({board.row(square), board.col(square)}, flips);
+        if (!place) return std::nullopt;
+        image[square] = board.at((*place)[0], (*place)[1]);
         if (!board.contains(image[square])) return std::nullopt;
     }
     return image;
@@ -51,7 +32,8 @@ bool preserves_constraints(const Rules& rules, const Symmetry& symmetry) {
 
 /// The symmetries among the first `flip_count` combinations of flips.
 std::vector<Symmetry> find_symmetries(const Rules& rules, unsigned flip_count, bool with_reversal) {
-    const BoundingBox box(rules.board);
+    BoundingBox box;
+    for (const Square square : rules.board.squares()) box.add({rules.board.row(square), rules.board.col(square)});
     std::vector<Symmetry> group;
     for (unsigned flips = 0; flips < flip_count; ++flips) {
         const auto image = shape_image(rules.board, box, flips);

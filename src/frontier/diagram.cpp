@@ -101,11 +101,11 @@ void images_between(std::span<const Shift> shifts, Patterns layer, Pattern low, 
 }
 
 /// All images of `layer`, or only those `within` some patterns.
-Layer images(const Workshop& shop, std::span<const Shift> shifts, Patterns layer, std::optional<Patterns> within) {
+Layer images(const Context& context, std::span<const Shift> shifts, Patterns layer, std::optional<Patterns> within) {
     std::vector<Pattern> sample;
     images_between(shifts, sample_of(layer), 0, pattern_limit, sample);
     const std::vector<Pattern> bounds = range_bounds(sample);
-    return gather_patterns(shop, bounds.size() - 1, [&](std::size_t range, std::vector<Pattern>& found) {
+    return gather_patterns(context, bounds.size() - 1, [&](std::size_t range, std::vector<Pattern>& found) {
         images_between(shifts, layer, bounds[range], bounds[range + 1], found);
         if (!within) return;
         Cursor cursor(*within);
@@ -128,61 +128,62 @@ void Cursor::gallop(Pattern pattern) {
     }
 }
 
-Layer successors(const Workshop& shop, const Step& step, Patterns before) {
+Layer successors(const Context& context, const Step& step, Patterns before) {
     std::vector<Shift> shifts;
     for (const Choice& choice : step.choices) shifts.push_back({choice.before, choice.change});
-    return images(shop, shifts, before, std::nullopt);
+    return images(context, shifts, before, std::nullopt);
 }
 
-Layer predecessors(const Workshop& shop, const Step& step, Patterns after, Patterns before) {
+Layer predecessors(const Context& context, const Step& step, Patterns after, Patterns before) {
     std::vector<Shift> shifts;
     for (const Choice& choice : step.choices) shifts.push_back({choice.after, 0 - choice.change});
-    return images(shop, shifts, after, before);
+    return images(context, shifts, after, before);
 }
 
-std::vector<Layer> reachable_layers(const Workshop& shop, std::span<const Step> steps, Patterns first) {
+std::vector<Layer> reachable_layers(const Context& context, std::span<const Step> steps, Patterns first) {
     std::vector<Layer> layers;
-    layers.emplace_back(shop.budget, first);
-    for (const Step& step : steps) layers.push_back(successors(shop, step, layers.back()));
+    layers.emplace_back(context.budget, first);
+    for (const Step& step : steps) layers.push_back(successors(context, step, layers.back()));
     return layers;
 }
 
-std::vector<Layer> live_layers(const Workshop& shop, std::span<const Step> steps, std::span<const Layer> reachable,
+std::vector<Layer> live_layers(const Context& context, std::span<const Step> steps, std::span<const Layer> reachable,
                                Patterns last) {
     std::vector<Layer> layers(steps.size() + 1);
-    layers.back() = Layer(shop.budget, last);
+    layers.back() = Layer(context.budget, last);
     for (std::size_t at = steps.size(); at-- > 0;) {
-        layers[at] = predecessors(shop, steps[at], layers[at + 1], reachable[at]);
+        layers[at] = predecessors(context, steps[at], layers[at + 1], reachable[at]);
     }
     return layers;
 }
 
-Layer gather_patterns(const Workshop& shop, std::size_t tasks,
+Layer gather_patterns(const Context& context, std::size_t tasks,
                       const std::function<void(std::size_t, std::vector<Pattern>&)>& make) {
-    Shelves shelves(shop.budget, tasks == 1 ? 1 : shop.run.threads());
+    Arena arena(context.budget, tasks == 1 ? 1 : context.run.threads());
     std::vector<Patterns> pieces(tasks);
-    shop.for_each(tasks, [&](std::size_t task, unsigned worker) {
+    context.for_each(tasks, [&](std::size_t task, unsigned worker) {
         std::vector<Pattern> patterns;
         make(task, patterns);
-        pieces[task] = shelves.keep(worker, patterns);
+        pieces[task] = arena.keep(worker, patterns);
     });
     std::vector<std::size_t> starts{0};
     for (const Patterns piece : pieces) starts.push_back(starts.back() + piece.size());
-    Layer layer(shop.budget, starts.back(), Fill::anything);
-    shop.for_each(tasks,
-                  [&](std::size_t task, unsigned) { std::ranges::copy(pieces[task], layer.data() + starts[task]); });
+    Layer layer(context.budget, starts.back(), Fill::anything);
+    context.for_each(tasks,
+                     [&](std::size_t task, unsigned) { std::ranges::copy(pieces[task], layer.data() + starts[task]); });
     return layer;
 }
 
-Layer sorted_layer(const Workshop& shop, Table<Pattern> patterns) {
+Layer sorted_layer(const Context& context, Table<Pattern> patterns) {
     // Sorted pieces, and then one task for each range of patterns, which merges what the pieces have in that range.
     const std::size_t pieces = std::clamp<std::size_t>(patterns.size() / (2 * patterns_per_task), 1, 256);
-    shop.for_each(pieces, [&](std::size_t piece, unsigned) { std::ranges::sort(piece_of(patterns, piece, pieces)); });
+    context.for_each(pieces,
+                     [&](std::size_t piece, unsigned) { std::ranges::sort(piece_of(patterns, piece, pieces)); });
     const Shift stay{};
     std::vector<Pattern> sample = sample_of(patterns);
     std::ranges::sort(sample);
     const std::vector<Pattern> bounds = range_bounds(sample);
-    return gather_patterns(shop, bounds.size() - 1, [&](std::size_t range, std::vector<Pattern>& found) {
+    return gather_patterns(context, bounds.size() - 1, [&](std::size_t range, std::vector<Pattern>& found) {
         std::vector<std::size_t> ends;
         for (std::size_t piece = 0; piece < pieces; ++piece) {
             const Patterns run = piece_of(patterns, piece, pieces);

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "frontier/budget.hpp"
+#include "frontier/context.hpp"
 #include "frontier/sweep.hpp"
 
 namespace ktour::frontier {
@@ -44,23 +44,23 @@ private:
 };
 
 /// The patterns that a step leads to from those of `before`.
-Layer successors(const Workshop& shop, const Step& step, Patterns before);
+Layer successors(const Context& context, const Step& step, Patterns before);
 
 /// The patterns among `before` from which the step leads to one of `after`.
-Layer predecessors(const Workshop& shop, const Step& step, Patterns after, Patterns before);
+Layer predecessors(const Context& context, const Step& step, Patterns after, Patterns before);
 
 /// The layers that a sweep reaches from `first`: that one, and one after each step.
-std::vector<Layer> reachable_layers(const Workshop& shop, std::span<const Step> steps, Patterns first);
+std::vector<Layer> reachable_layers(const Context& context, std::span<const Step> steps, Patterns first);
 
 /// Of those layers, only the patterns that lead to `last`, which must be part of the last layer.
-std::vector<Layer> live_layers(const Workshop& shop, std::span<const Step> steps, std::span<const Layer> reachable,
+std::vector<Layer> live_layers(const Context& context, std::span<const Step> steps, std::span<const Layer> reachable,
                                Patterns last);
 
 /// The patterns that `make` gives for each of `tasks`, end to end. It is called in parallel, with an empty vector.
-Layer gather_patterns(const Workshop& shop, std::size_t tasks,
+Layer gather_patterns(const Context& context, std::size_t tasks,
                       const std::function<void(std::size_t task, std::vector<Pattern>& patterns)>& make);
 
 /// The distinct ones of some patterns in any order.
-Layer sorted_layer(const Workshop& shop, Table<Pattern> patterns);
+Layer sorted_layer(const Context& context, Table<Pattern> patterns);
 
 }  // namespace ktour::frontier

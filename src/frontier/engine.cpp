@@ -6,29 +6,37 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "frontier/midway.hpp"
 #include "frontier/pairing.hpp"
+#include "frontier/snapshot.hpp"
 
 namespace ktour::frontier {
 namespace {
 
-/// The rates here are measured ones.
+/// The rates here were measured. Stored splits depend on `work`.
 Forecast forecast_of(const Graph& graph, const Order& order) {
     // Counts gain about a bit for each square, and the sweeps go half way.
-    const std::uint64_t count_words = 1 + graph.size() / 128;
-    const std::uint64_t nanoseconds_per_state = 26 + 2 * count_words;
-    const double states = order.states + 256.0 * graph.size();  // setting up a step costs about this many
-    const double work = states * static_cast<double>(nanoseconds_per_state);
+    constexpr std::uint64_t squares_per_word = 128;
+    constexpr std::uint64_t nanoseconds_per_state = 26;
+    constexpr std::uint64_t nanoseconds_per_word = 2;
+    constexpr double states_per_step = 256;  // what setting one up costs
+    const std::uint64_t count_words = 1 + graph.size() / squares_per_word;
+    const double states = order.states + states_per_step * graph.size();
+    const double work = states * static_cast<double>(nanoseconds_per_state + nanoseconds_per_word * count_words);
 
-    const double two_layers = 16.0 * static_cast<double>(1 + count_words) * order.peak_states;
-    const double share_of_part = std::min(3.0 / static_cast<double>(order.parts), 1.0);
-    const double diagram = order.parts > 1 ? 3 * order.peak_states : (order.states - order.join_states) / 4;
-    const double fixed = static_cast<double>(Budget::overhead(1, graph.size())) + diagram;
+    constexpr double largest_part_over_mean = 3;
+    constexpr double diagram_bytes_per_peak_state = 3;
+    constexpr double diagram_bytes_per_state = 0.25;
+    constexpr double gain_of_passes_on_a_strip = 4;
+    const auto two_layers = static_cast<double>(2 * sizeof(std::uint64_t) * (1 + count_words)) * order.peak_states;
+    const double share_of_part = std::min(largest_part_over_mean / static_cast<double>(order.parts), 1.0);
+    const double diagram = order.parts > 1 ? diagram_bytes_per_peak_state * order.peak_states
+                                           : diagram_bytes_per_state * (order.states - order.join_states);
+    const double fixed = static_cast<double>(overhead(1, graph.size())) + diagram;
     return {.work = order.too_wide() || work >= 0x1p64 ? std::numeric_limits<std::uint64_t>::max()
                                                        : static_cast<std::uint64_t>(work),
             .seconds = work / 1e9,
             .peak_bytes = fixed + two_layers * share_of_part,
-            .least_bytes = fixed + (order.is_level() ? two_layers / 4 : 0),
+            .least_bytes = fixed + (order.is_strip() ? two_layers / gain_of_passes_on_a_strip : 0),
             .width = order.width,
             .too_wide = order.too_wide()};
 }
@@ -87,11 +95,11 @@ struct Counter::State {
 
     /// Counts some meetings in as many passes as the memory needs. Nobody knows how many states a pass has until it
     /// has run, so one that does not fit is halved, and later ones are kept as short.
-    Count count_in_passes(const Workshop& shop, Patterns meetings, const OnProgress& on_progress, Stash* stash) {
+    Count count_in_passes(const Context& context, Patterns meetings, const OnProgress& on_progress, Stash* stash) {
         // Shorter passes than this would have nearly all their work in common.
-        const std::size_t most_passes = order.is_level() ? 16 : 256 * order.parts;
+        const std::size_t most_passes = order.is_strip() ? 16 : 256 * order.parts;
         const std::size_t shortest_pass = std::max<std::size_t>(halves->meetings().size() / most_passes, 1);
-        Midway at = stash != nullptr && stash->left() > 0 ? take_midway(*stash, shop.budget) : Midway{};
+        Snapshot at = stash != nullptr && stash->left() > 0 ? take_snapshot(*stash, context.budget) : Snapshot{};
         if (at.meetings_done > meetings.size() || at.meetings_in_pass > meetings.size() - at.meetings_done) {
             refuse_foreign_work();
         }
@@ -100,7 +108,7 @@ struct Counter::State {
             const double reached = static_cast<double>(at.meetings_done - resumed_at) +
                                    fraction * static_cast<double>(at.meetings_in_pass);
             if (on_progress) on_progress(reached / static_cast<double>(meetings.size() - resumed_at));
-            if (stash != nullptr && stash->is_due()) save_midway(at, *stash);
+            if (stash != nullptr && stash->is_due()) save_snapshot(at, *stash);
         };
         for (; at.meetings_done < meetings.size(); at.fronts.clear()) {
             if (at.fronts.empty()) {
@@ -109,14 +117,14 @@ struct Counter::State {
             }
             try {
                 const Patterns pass = meetings.subspan(at.meetings_done, at.meetings_in_pass);
-                at.sum += halves->count(shop, pass, at.fronts, on_step);
+                at.sum += halves->count(context, pass, at.fronts, on_step);
                 at.meetings_done += pass.size();
             } catch (const OutOfRoom&) {
                 // A pass that began with more memory is not thrown away, since it may yet be finished with that.
                 if (at.meetings_in_pass <= shortest_pass || at.memory > run.memory()) throw;
                 longest_pass = std::min<std::size_t>((at.meetings_in_pass + 1) / 2, longest_pass);
             } catch (const Error&) {
-                if (stash != nullptr && run.stopping()) save_midway(at, *stash);
+                if (stash != nullptr && run.stopping()) save_snapshot(at, *stash);
                 throw;
             }
         }
@@ -172,16 +180,16 @@ Count Counter::count(std::size_t part, const OnProgress& on_progress, Stash* sta
     Run& run = state.run;
     run.throw_if_stopping();
     if (!state.graph || part >= state.order.parts) return 0;
-    state.budget.set_limit(Budget::room(run, state.graph->size()));
-    const Workshop shop{run, state.budget};
+    state.budget.set_limit(room(run, state.graph->size()));
+    const Context context{run, state.budget};
     try {
         if (!state.halves) {
-            state.halves.emplace(shop, *state.graph, state.order);
+            state.halves.emplace(context, *state.graph, state.order);
             state.part_bounds = even_bounds(state.halves->meetings(), state.order.parts);
         }
         const std::size_t first = state.part_bounds.at(part);
         const Patterns meetings = state.halves->meetings().subspan(first, state.part_bounds.at(part + 1) - first);
-        return state.count_in_passes(shop, meetings, on_progress, is_one_part() ? stash : nullptr) *
+        return state.count_in_passes(context, meetings, on_progress, is_one_part() ? stash : nullptr) *
                state.graph->directions;
     } catch (const OutOfRoom&) {
         refuse_for_memory(run);

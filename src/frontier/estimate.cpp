@@ -30,10 +30,10 @@ public:
 
     void pass(const Stage& stage) {
         for (const EdgeId edge : stage.edges) {
-            decide(stage.hub);
-            decide(graph_.across(edge, stage.hub));
+            decide(stage.vertex);
+            decide(graph_.across(edge, stage.vertex));
         }
-        if (stage.retires) ways_[slots_[stage.hub]].fill(1);
+        if (stage.retires) ways_[slots_[stage.vertex]].fill(1);
     }
 
     double of(Pattern pattern) const {
@@ -125,7 +125,7 @@ std::optional<double> estimate_answer(const Problem& problem) {
     std::optional<std::vector<Stage>> stages;
     const auto states = [&](const std::vector<Stage>& order) {
         double total = 0;
-        for (const Stage& stage : order) total += model.states(stage.outline);
+        for (const Stage& stage : order) total += model.states(stage.extent);
         return total;
     };
     for (const unsigned axis : {0U, 1U}) {

@@ -23,7 +23,7 @@ std::size_t index_in(Patterns layer, Pattern pattern) {
 
 }  // namespace
 
-Halves::Halves(const Workshop& shop, const Graph& graph, const Order& order) : width_(order.cut.size()) {
+Halves::Halves(const Context& context, const Graph& graph, const Order& order) : width_(order.cut.size()) {
     for (const CutSymmetry& symmetry : order.symmetries) {
         symmetries_.push_back({slot_map(order.cut, symmetry.image), symmetry.swaps_sides});
     }
@@ -33,12 +33,12 @@ Halves::Halves(const Workshop& shop, const Graph& graph, const Order& order) : w
     sweeps_.resize(order.twin ? 1 : 2);
     for (std::size_t side = 0; side < sweeps_.size(); ++side) {
         sweeps_[side].steps = sweep_steps(graph, order.cut, order.sides[side]);
-        sweeps_[side].reachable = reachable_layers(shop, sweeps_[side].steps, std::array<Pattern, 1>{0});
+        sweeps_[side].reachable = reachable_layers(context, sweeps_[side].steps, std::array<Pattern, 1>{0});
     }
     const Patterns first = sweeps_.front().reachable.back();
     const Patterns second = sweeps_.back().reachable.back();
-    const std::size_t tasks = shop.tasks_for(first.size(), Workshop::least_indices_per_task);
-    meetings_ = gather_patterns(shop, tasks, [&](std::size_t task, std::vector<Pattern>& found) {
+    const std::size_t tasks = context.tasks_for(first.size(), Context::least_indices_per_task);
+    meetings_ = gather_patterns(context, tasks, [&](std::size_t task, std::vector<Pattern>& found) {
         for (const Pattern pattern : piece_of(first, task, tasks)) {
             if (class_size(pattern) > 0 && std::ranges::binary_search(second, partner(pattern))) {
                 found.push_back(pattern);
@@ -57,24 +57,24 @@ unsigned Halves::class_size(Pattern pattern) const {
     return static_cast<unsigned>(symmetries_.size()) / fixing;
 }
 
-std::vector<Layer> Halves::last_layers(const Workshop& shop, Patterns meetings) const {
+std::vector<Layer> Halves::last_layers(const Context& context, Patterns meetings) const {
     const bool twins = sweeps_.size() == 1;
-    Table<Pattern> wanted(shop.budget, meetings.size() * (twins ? 2 : 1));
-    shop.for_each_index(meetings.size(), [&](std::size_t at) {
+    Table<Pattern> wanted(context.budget, meetings.size() * (twins ? 2 : 1));
+    context.for_each_index(meetings.size(), [&](std::size_t at) {
         wanted[at] = partner(meetings[at]);
         if (twins) wanted[meetings.size() + at] = meetings[at];
     });
     std::vector<Layer> layers;
-    if (!twins) layers.emplace_back(shop.budget, meetings);
-    layers.push_back(sorted_layer(shop, std::move(wanted)));
+    if (!twins) layers.emplace_back(context.budget, meetings);
+    layers.push_back(sorted_layer(context, std::move(wanted)));
     return layers;
 }
 
-std::vector<std::vector<Layer>> Halves::layers_ahead(const Workshop& shop, Patterns meetings,
+std::vector<std::vector<Layer>> Halves::layers_ahead(const Context& context, Patterns meetings,
                                                      std::vector<Front>& fronts) const {
     const bool goes_on = !fronts.empty();
     if (goes_on && fronts.size() != sweeps_.size()) refuse_foreign_work();
-    const std::vector<Layer> last = last_layers(shop, meetings);
+    const std::vector<Layer> last = last_layers(context, meetings);
     std::vector<std::vector<Layer>> live;
     std::vector<Front> starts;
     for (std::size_t side = 0; side < sweeps_.size(); ++side) {
@@ -82,19 +82,19 @@ std::vector<std::vector<Layer>> Halves::layers_ahead(const Workshop& shop, Patte
         const std::size_t done = goes_on ? fronts[side].steps : 0;
         if (done > steps.size()) refuse_foreign_work();
         live.push_back(
-            live_layers(shop, std::span(steps).subspan(done), std::span(reachable).subspan(done), last[side]));
+            live_layers(context, std::span(steps).subspan(done), std::span(reachable).subspan(done), last[side]));
         const Patterns first = live.back().front();
         if (goes_on && !std::ranges::equal(first, fronts[side].layer)) refuse_foreign_work();
-        if (!goes_on) starts.push_back({0, {shop.budget, first}, Tally::start(shop, first)});
+        if (!goes_on) starts.push_back({0, {context.budget, first}, Tally::start(context, first)});
         live.back().erase(live.back().begin());
     }
     if (!goes_on) fronts = std::move(starts);
     return live;
 }
 
-Count Halves::count(const Workshop& shop, Patterns meetings, std::vector<Front>& fronts,
+Count Halves::count(const Context& context, Patterns meetings, std::vector<Front>& fronts,
                     const std::function<void(double)>& on_step) const {
-    std::vector<std::vector<Layer>> ahead = layers_ahead(shop, meetings, fronts);
+    std::vector<std::vector<Layer>> ahead = layers_ahead(context, meetings, fronts);
 
     // Progress is measured in patterns. The join takes about as long as a few of the last steps.
     constexpr std::size_t steps_per_join = 3;
@@ -107,7 +107,7 @@ Count Halves::count(const Workshop& shop, Patterns meetings, std::vector<Front>&
     for (std::size_t side = 0; side < sweeps_.size(); ++side) {
         Front& front = fronts[side];
         for (Layer& layer : ahead[side]) {
-            Tally tally = advance(shop, sweeps_[side].steps[front.steps], front.layer, front.tally, layer);
+            Tally tally = advance(context, sweeps_[side].steps[front.steps], front.layer, front.tally, layer);
             front = {front.steps + 1, std::move(layer), std::move(tally)};
             done += front.layer.size();
             on_step(static_cast<double>(done) / static_cast<double>(total));
@@ -116,12 +116,12 @@ Count Halves::count(const Workshop& shop, Patterns meetings, std::vector<Front>&
 
     const Front& first = fronts.front();
     const Front& second = fronts.back();
-    Table<Meeting> pairs(shop.budget, meetings.size());
-    shop.for_each_index(meetings.size(), [&](std::size_t at) {
+    Table<Meeting> pairs(context.budget, meetings.size());
+    context.for_each_index(meetings.size(), [&](std::size_t at) {
         const Pattern pattern = meetings[at];
         pairs[at] = {index_in(first.layer, pattern), index_in(second.layer, partner(pattern)), class_size(pattern)};
     });
-    return join(shop, first.tally, second.tally, second.layer, to_first_, pairs);
+    return join(context, first.tally, second.tally, second.layer, to_first_, pairs);
 }
 
 }  // namespace ktour::frontier

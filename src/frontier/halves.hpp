@@ -22,7 +22,7 @@ struct Front {
 class Halves {
 public:
     /// Builds the degree diagrams. Throws OutOfRoom.
-    Halves(const Workshop& shop, const Graph& graph, const Order& order);
+    Halves(const Context& context, const Graph& graph, const Order& order);
 
     /// The first side's patterns at the cut that the second side can complete: the lowest of each symmetry class.
     Patterns meetings() const { return meetings_; }
@@ -31,7 +31,7 @@ public:
     ///
     /// `fronts` follows the sweeps, and is whole after each step, when `on_step` hears what share of the work is done,
     /// and after a throw. Given back with the same meetings, it makes the sweeps go on from there.
-    Count count(const Workshop& shop, Patterns meetings, std::vector<Front>& fronts,
+    Count count(const Context& context, Patterns meetings, std::vector<Front>& fronts,
                 const std::function<void(double)>& on_step) const;
 
 private:
@@ -49,9 +49,9 @@ private:
     unsigned class_size(Pattern pattern) const;
     /// The pattern of the last sweep that completes one of the first.
     Pattern partner(Pattern pattern) const { return moved_pattern(complement(pattern, width_), to_second_); }
-    std::vector<Layer> last_layers(const Workshop& shop, Patterns meetings) const;
+    std::vector<Layer> last_layers(const Context& context, Patterns meetings) const;
     /// Each sweep's live layers, from its front on. Sets up the fronts if there are none.
-    std::vector<std::vector<Layer>> layers_ahead(const Workshop& shop, Patterns meetings,
+    std::vector<std::vector<Layer>> layers_ahead(const Context& context, Patterns meetings,
                                                  std::vector<Front>& fronts) const;
 
     std::size_t width_;

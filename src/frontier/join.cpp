@@ -42,8 +42,8 @@ auto renumbering(Pattern pattern, const SlotMap& to_first) {
 template <class Pairing>
 class MeetingJoiner {
 public:
-    MeetingJoiner(const Workshop& shop, Products& products, std::size_t signatures)
-        : shop_(shop), products_(products), signer_(shop.budget, signatures) {}
+    MeetingJoiner(const Context& context, Products& products, std::size_t signatures)
+        : context_(context), products_(products), signer_(context.budget, signatures) {}
 
     /// The two sides of the meeting, or of the case in hand, that has so many ends.
     std::array<Operand<Pairing>, 2>& sides(unsigned ends) { return levels_[ends / 2]; }
@@ -58,11 +58,11 @@ public:
         }
         auto& [merged, selected] = sides(ends - 2);
         for (unsigned mate = mates.first; mate < ends - 1; mate += mates.stride) {
-            shop_.run.throw_if_stopping();
+            context_.run.throw_if_stopping();
             const Splice<Pairing> path(mate, ends - 1);
-            selected.select(shop_.budget, shorter, path);
+            selected.select(context_.budget, shorter, path);
             if (selected.size() == 0) continue;
-            merged.merge(shop_.budget, longer, path, ends - 2);
+            merged.merge(context_.budget, longer, path, ends - 2);
             add(ends - 2, weight);
         }
     }
@@ -70,14 +70,14 @@ public:
 private:
     Signed sign(const Operand<Pairing>& side, unsigned ends, Table<std::uint64_t>& signatures) {
         const std::size_t words = signature_words(ends);
-        signatures.make_room(shop_.budget, side.size() * words);
+        signatures.make_room(context_.budget, side.size() * words);
         std::uint64_t* signature = signatures.data();
         for (const Pairing pairing : side.pairings())
             signer_.sign(pairing, ends, std::exchange(signature, signature + words));
         return {side.size(), signatures, side.counts()};
     }
 
-    const Workshop& shop_;
+    const Context& context_;
     Products& products_;
     Signer<Pairing> signer_;
     std::array<Table<std::uint64_t>, 2> signatures_;
@@ -87,13 +87,13 @@ private:
 /// One worker's tables, and its share of the total.
 class Joiner {
 public:
-    Joiner(const Workshop& shop, const Tally& first, const Tally& second)
-        : budget_(shop.budget),
+    Joiner(const Context& context, const Tally& first, const Tally& second)
+        : budget_(context.budget),
           first_(first),
           second_(second),
-          products_(shop, digits_of(first) + digits_of(second) - 1),
-          narrow_(shop, products_, first.shelves.words() + second.shelves.words()),
-          wide_(shop, products_, (first.shelves.words() + second.shelves.words()) / 1024) {}
+          products_(context, digits_of(first) + digits_of(second) - 1),
+          narrow_(context, products_, first.arena.words() + second.arena.words()),
+          wide_(context, products_, (first.arena.words() + second.arena.words()) / 1024) {}
 
     void add(const Meeting& meeting, Pattern second_pattern, const SlotMap& to_first, Mates mates) {
         const States first = first_.states[meeting.first];
@@ -131,12 +131,12 @@ struct JoinTask {
 };
 
 /// Tasks of about equal work. Meetings differ in it by millions to one.
-std::vector<JoinTask> join_tasks(const Workshop& shop, const Tally& first, const Tally& second, Patterns second_layer,
+std::vector<JoinTask> join_tasks(const Context& context, const Tally& first, const Tally& second, Patterns second_layer,
                                  std::span<const Meeting> meetings) {
     // Work is counted in words read. A meeting that is divided is read about once for each end.
     constexpr std::size_t least_work = 1 << 13;
-    const Table<std::size_t> works(shop.budget, meetings.size(), Fill::anything);
-    shop.for_each_index(meetings.size(), [&](std::size_t at) {
+    const Table<std::size_t> works(context.budget, meetings.size(), Fill::anything);
+    context.for_each_index(meetings.size(), [&](std::size_t at) {
         const std::size_t one = first.states[meetings[at].first].size();
         const std::size_t other = second.states[meetings[at].second].size();
         const unsigned ends = loose_ends(second_layer[meetings[at].second]);
@@ -144,7 +144,7 @@ std::vector<JoinTask> join_tasks(const Workshop& shop, const Tally& first, const
         works[at] = (one + other) * (1 + readings);
     });
     const std::size_t total = std::accumulate(works.begin(), works.end(), std::size_t{1});
-    const std::size_t wanted = std::max(total / (Workshop::tasks_per_thread * shop.run.threads()), least_work);
+    const std::size_t wanted = std::max(total / (Context::tasks_per_thread * context.run.threads()), least_work);
     std::vector<JoinTask> tasks;
     for (std::size_t begin = 0, end = 0; begin < meetings.size(); begin = end) {
         std::size_t work = works[end++];
@@ -161,13 +161,13 @@ std::vector<JoinTask> join_tasks(const Workshop& shop, const Tally& first, const
 
 }  // namespace
 
-Count join(const Workshop& shop, const Tally& first, const Tally& second, Patterns second_layer,
+Count join(const Context& context, const Tally& first, const Tally& second, Patterns second_layer,
            const SlotMap& to_first, std::span<const Meeting> meetings) {
-    const std::vector<JoinTask> tasks = join_tasks(shop, first, second, second_layer, meetings);
-    std::vector<std::unique_ptr<Joiner>> joiners(shop.run.threads());
-    shop.for_each(tasks.size(), [&](std::size_t at, unsigned worker) {
+    const std::vector<JoinTask> tasks = join_tasks(context, first, second, second_layer, meetings);
+    std::vector<std::unique_ptr<Joiner>> joiners(context.run.threads());
+    context.for_each(tasks.size(), [&](std::size_t at, unsigned worker) {
         auto& joiner = joiners[worker];
-        if (!joiner) joiner = std::make_unique<Joiner>(shop, first, second);
+        if (!joiner) joiner = std::make_unique<Joiner>(context, first, second);
         for (const Meeting& meeting : tasks[at].meetings) {
             joiner->add(meeting, second_layer[meeting.second], to_first, tasks[at].mates);
         }

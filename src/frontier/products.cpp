@@ -81,11 +81,11 @@ void find_fits(const Signed& rows, const Signed& columns, std::size_t first, std
 
 void Products::add(const Signed& rows, const Signed& columns, unsigned ends, unsigned weight) {
     const unsigned places = columns.counts.places();
-    fits_.make_room(shop_.budget, rows.size);
-    sums_.reset(shop_.budget, rows.size, places);
+    fits_.make_room(context_.budget, rows.size);
+    sums_.reset(context_.budget, rows.size, places);
     std::fill_n(sums_[0], rows.size * places, 0);
     for (std::size_t first = 0; first < columns.size; first += 64) {
-        shop_.run.throw_if_stopping();
+        context_.run.throw_if_stopping();
         const std::size_t count = std::min<std::size_t>(64, columns.size - first);
         find_fits(rows, columns, first, count, ends, fits_.first(rows.size));
         for (unsigned place = 0; place < places; ++place) {

@@ -21,7 +21,7 @@ struct Signed {
 class Products {
 public:
     /// For counts whose products have this many digits.
-    Products(const Workshop& shop, unsigned places) : shop_(shop), products_(places) {}
+    Products(const Context& context, unsigned places) : context_(context), products_(places) {}
 
     /// Adds `weight` times the products of the pairs that fit. It is quicker if `rows` is the longer.
     void add(const Signed& rows, const Signed& columns, unsigned ends, unsigned weight);
@@ -29,7 +29,7 @@ public:
     Count total() const;
 
 private:
-    const Workshop& shop_;
+    const Context& context_;
     Table<std::uint64_t> fits_;
     Digits sums_;
     /// By the place of the digit. Each pair of states adds less than 2^67 a digit, so no run lasts to overflow them.

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "frontier/budget.hpp"
+#include "frontier/context.hpp"
 #include "frontier/pairing.hpp"
 
 namespace ktour::frontier {

@@ -47,9 +47,9 @@ std::vector<Step> column_steps(const Graph& graph, const Strip& strip) {
     std::vector<Slot> slots(graph.size());
     std::iota(slots.begin(), slots.begin() + (strip.reach() + 1) * strip.height, 1);
     std::vector<Stage> stages;
-    for (Vertex hub = 0; hub < strip.height; ++hub) {
-        Stage& stage = stages.emplace_back(Stage{hub, graph.edges_at[hub]});
-        std::erase_if(stage.edges, [&](EdgeId edge) { return graph.across(edge, hub) < hub; });
+    for (Vertex vertex = 0; vertex < strip.height; ++vertex) {
+        Stage& stage = stages.emplace_back(Stage{vertex, graph.edges_at[vertex]});
+        std::erase_if(stage.edges, [&](EdgeId edge) { return graph.across(edge, vertex) < vertex; });
     }
     return steps_in_slots(graph, slots, stages);
 }
@@ -64,47 +64,47 @@ std::uint32_t Strip::reach() const {
 
 bool Strip::is_narrow() const { return (std::uint64_t{reach()} + 1) * height + 1 <= max_width; }
 
-StripCounter::StripCounter(const Workshop& shop, const Strip& strip, std::uint32_t longest)
-    : shop_(shop), strip_(strip) {
+StripCounter::StripCounter(const Context& context, const Strip& strip, std::uint32_t longest)
+    : context_(context), strip_(strip) {
     const Graph graph = piece_of_strip(strip);
     steps_ = column_steps(graph, strip);
 
     // The patterns between columns grow until a column brings no new one.
-    Layer reached(shop.budget, std::array<Pattern, 1>{0});
+    Layer reached(context.budget, std::array<Pattern, 1>{0});
     std::vector<Layer> reachable;
     for (std::size_t length = strip.shortest(), known = 0; length <= longest && known < reached.size(); ++length) {
         known = reached.size();
         reachable.clear();
-        reachable = reachable_layers(shop, steps_, reached);
+        reachable = reachable_layers(context, steps_, reached);
         reached = united(reached, shifted(reachable.back(), true));
     }
 
     const std::vector<Step> tail_steps = steps_of_tail(graph, strip);
-    const auto tail_reachable = reachable_layers(shop, tail_steps, std::array<Pattern, 1>{0});
-    const Layer ends(shop.budget, tail_reachable.back());
+    const auto tail_reachable = reachable_layers(context, tail_steps, std::array<Pattern, 1>{0});
+    const Layer ends(context.budget, tail_reachable.back());
     const auto is_dead = [&](Pattern pattern) { return !std::ranges::binary_search(reached, partner(pattern)); };
-    tail_layer_ = {shop.budget, Patterns(ends.begin(), std::remove_if(ends.begin(), ends.end(), is_dead))};
-    const auto tail_layers = live_layers(shop, tail_steps, tail_reachable, tail_layer_);
+    tail_layer_ = {context.budget, Patterns(ends.begin(), std::remove_if(ends.begin(), ends.end(), is_dead))};
+    const auto tail_layers = live_layers(context, tail_steps, tail_reachable, tail_layer_);
     find_live_layers(reachable);
 
-    meetings_ = {shop.budget, tail_layer_.size()};
+    meetings_ = {context.budget, tail_layer_.size()};
     Cursor cursor(layers_.front());
     for (std::size_t at = 0; at < meetings_.size(); ++at) {
         const std::size_t second = meetings_.size() - 1 - at;
         meetings_[at] = {cursor.find(partner(tail_layer_[second])).value(), second};
     }
-    tally_ = Tally::start(shop, layers_.front());
-    tail_ = advance_through(shop, tail_steps, tail_layers, Tally::start(shop, tail_layers.front()));
+    tally_ = Tally::start(context, layers_.front());
+    tail_ = advance_through(context, tail_steps, tail_layers, Tally::start(context, tail_layers.front()));
 }
 
 void StripCounter::find_live_layers(std::span<const Layer> reachable) {
-    Layer live(shop_.budget, tail_layer_);
+    Layer live(context_.budget, tail_layer_);
     std::ranges::reverse(live);
     for (Pattern& pattern : live) pattern = partner(pattern);
     for (std::size_t known = 0; layers_.empty() || known < live.size();) {
         known = live.size();
         layers_.clear();
-        layers_ = live_layers(shop_, steps_, reachable, shifted(live, false));
+        layers_ = live_layers(context_, steps_, reachable, shifted(live, false));
         live = united(live, layers_.front());
     }
     layers_.front() = std::move(live);
@@ -112,15 +112,15 @@ void StripCounter::find_live_layers(std::span<const Layer> reachable) {
 
 Count StripCounter::count(std::uint32_t length) {
     for (; swept_columns_ + strip_.reach() + 1 < length; ++swept_columns_) {
-        tally_ = advance_through(shop_, steps_, layers_, std::move(tally_));
+        tally_ = advance_through(context_, steps_, layers_, std::move(tally_));
     }
-    return join(shop_, tally_, tail_, tail_layer_, same_slots, meetings_) * (strip_.is_cycle ? 1 : 2);
+    return join(context_, tally_, tail_, tail_layer_, same_slots, meetings_) * (strip_.is_cycle ? 1 : 2);
 }
 
 Layer StripCounter::shifted(Patterns layer, bool forward) const {
     constexpr Pattern joint = in_slot(0, 3);
     const unsigned bits = 2 * strip_.height;
-    Layer result(shop_.budget, layer);
+    Layer result(context_.budget, layer);
     for (Pattern& pattern : result) {
         pattern = (pattern & joint) | (forward ? (pattern & ~joint) >> bits : (pattern & ~joint) << bits);
     }
@@ -128,8 +128,8 @@ Layer StripCounter::shifted(Patterns layer, bool forward) const {
 }
 
 Layer StripCounter::united(Patterns one, Patterns other) const {
-    const Layer all(shop_.budget, one.size() + other.size());
-    return {shop_.budget, Patterns(all.begin(), std::ranges::set_union(one, other, all.begin()).out)};
+    const Layer all(context_.budget, one.size() + other.size());
+    return {context_.budget, Patterns(all.begin(), std::ranges::set_union(one, other, all.begin()).out)};
 }
 
 }  // namespace ktour::frontier

@@ -13,12 +13,12 @@ public:
     }
 
     Step next(const Stage& stage) {
-        touch(stage.hub);
+        touch(stage.vertex);
         for (const EdgeId edge : stage.edges) {
             count_undecided(edge, -1);
-            touch(graph_.across(edge, stage.hub));
+            touch(graph_.across(edge, stage.vertex));
         }
-        if (stage.retires) all_full_ -= in_slot(slots_[stage.hub], 2);
+        if (stage.retires) all_full_ -= in_slot(slots_[stage.vertex], 2);
 
         Step step;
         if (untouched_ == 0) step.finished = all_full_;
@@ -71,11 +71,11 @@ private:
 
     /// Fills in a choice of which only the edges are set. Returns false if it is of no use.
     bool complete(const Stage& stage, Choice& choice) const {
-        choice.ends.fill(slots_[stage.hub]);
+        choice.ends.fill(slots_[stage.vertex]);
         std::size_t ends = 0;
         for (const EdgeId edge : stage.edges) {
             const bool taken = std::count(choice.edges.begin(), choice.edges.begin() + choice.edge_count, edge) > 0;
-            const Vertex far = graph_.across(edge, stage.hub);
+            const Vertex far = graph_.across(edge, stage.vertex);
             if (graph_.edges[edge].required && !taken) return false;
             if (!add_degree(choice, far, taken ? 1 : 0, false)) return false;
             if (!taken) continue;
@@ -83,7 +83,7 @@ private:
             choice.ends[ends++] = slots_[far];
         }
         if (choice.ends[0] > choice.ends[1]) std::swap(choice.ends[0], choice.ends[1]);
-        return add_degree(choice, stage.hub, choice.edge_count, stage.retires);
+        return add_degree(choice, stage.vertex, choice.edge_count, stage.retires);
     }
 
     const Graph& graph_;
@@ -112,8 +112,8 @@ std::vector<Slot> assign_slots(const Graph& graph, const std::vector<Vertex>& cu
     std::vector<unsigned> edges_before(graph.size());
     for (const Stage& stage : stages) {
         for (const EdgeId edge : stage.edges) {
-            ++edges_before[stage.hub];
-            ++edges_before[graph.across(edge, stage.hub)];
+            ++edges_before[stage.vertex];
+            ++edges_before[graph.across(edge, stage.vertex)];
         }
     }
     std::vector<Slot> slots(graph.size());
@@ -129,11 +129,11 @@ std::vector<Slot> assign_slots(const Graph& graph, const std::vector<Vertex>& cu
     for (std::size_t at = stages.size(); at-- > 0;) {
         const Stage& stage = stages[at];
         if (stage.retires) {
-            slots[stage.hub] = static_cast<Slot>(std::countr_one(used));
-            used |= 1U << slots[stage.hub];
+            slots[stage.vertex] = static_cast<Slot>(std::countr_one(used));
+            used |= 1U << slots[stage.vertex];
         }
-        for (const EdgeId edge : stage.edges) pass(graph.across(edge, stage.hub), 1);
-        pass(stage.hub, stage.edges.size());
+        for (const EdgeId edge : stage.edges) pass(graph.across(edge, stage.vertex), 1);
+        pass(stage.vertex, stage.edges.size());
     }
     return slots;
 }

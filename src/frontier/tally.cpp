@@ -32,7 +32,7 @@ unsigned growth_bits(const Step& step) {
 }
 
 /// What a worker keeps from one task to the next.
-struct alignas(64) Bench {
+struct alignas(64) Scratch {
     /// The states of the pattern at hand, and zeros after them.
     Table<Word> states;
     /// A hash table of their numbers, counted from `first_number`. Lower numbers are left over from earlier patterns,
@@ -55,7 +55,7 @@ template <class Pairing, bool short_counts>
 class Collector {
 public:
     /// Gets ready for at most `most` distinct pairings.
-    Collector(Budget& budget, Bench& bench, unsigned from_count_words, unsigned to_count_words, std::size_t most)
+    Collector(Budget& budget, Scratch& scratch, unsigned from_count_words, unsigned to_count_words, std::size_t most)
         : from_count_words_(from_count_words), to_count_words_(to_count_words) {
         // A sparse table, because it is the collisions that cost: everything else goes without a branch.
         // Only a small one can be very sparse and still stay in the cache.
@@ -63,15 +63,15 @@ public:
         constexpr std::size_t most_numbers = std::numeric_limits<std::uint32_t>::max() / 2;
         if (most >= most_numbers) throw OutOfRoom();
         const unsigned bits = std::bit_width(most) + sparseness_bits;
-        bench.states.make_room(budget, (most + 1) * to_words());
-        bench.numbers.make_room(budget, std::size_t{1} << bits);
-        if (bench.first_number > most_numbers) {
-            std::ranges::fill(bench.numbers, 0);
-            bench.first_number = 1;
+        scratch.states.make_room(budget, (most + 1) * to_words());
+        scratch.numbers.make_room(budget, std::size_t{1} << bits);
+        if (scratch.first_number > most_numbers) {
+            std::ranges::fill(scratch.numbers, 0);
+            scratch.first_number = 1;
         }
-        states_ = bench.states.data();
-        numbers_ = bench.numbers.data();
-        first_number_ = bench.first_number;
+        states_ = scratch.states.data();
+        numbers_ = scratch.numbers.data();
+        first_number_ = scratch.first_number;
         shift_ = 64 - bits;
     }
 
@@ -93,19 +93,19 @@ public:
         }
     }
 
-    /// Moves the states to a shelf, and leaves the bench ready for the next pattern.
-    States finish(Bench& bench, Shelves& shelves, unsigned worker) const {
+    /// Moves the states to a shelf, and leaves the scratch ready for the next pattern.
+    States finish(Scratch& scratch, Arena& arena, unsigned worker) const {
         const std::span<Word> states(states_, size_ * to_words());
         for (unsigned word = pairing_words<Pairing>; word < to_words(); ++word) {
             Word bits = 0;
             for (std::size_t at = 0; at < states.size(); at += to_words()) {
                 bits |= states[at + word] ^ sign_of(states[at + to_words() - 1]);
             }
-            bench.magnitudes[word - pairing_words<Pairing>] |= bits;
+            scratch.magnitudes[word - pairing_words<Pairing>] |= bits;
         }
-        const States kept = shelves.keep(worker, states);
+        const States kept = arena.keep(worker, states);
         std::ranges::fill(states, 0);
-        bench.first_number += size_;
+        scratch.first_number += size_;
         return kept;
     }
 
@@ -175,7 +175,7 @@ private:
 struct Advance {
     /// Fills in the states of some patterns of the next layer.
     template <bool short_counts>
-    void pull(Patterns targets, States* results, Bench& bench, unsigned worker) const {
+    void pull(Patterns targets, States* results, Scratch& scratch, unsigned worker) const {
         std::vector<Cursor> cursors(step.choices.size(), Cursor(before));
         std::vector<Link> links;
         for (const Pattern target : targets) {
@@ -186,19 +186,19 @@ struct Advance {
                 const auto index = choice.after(target) ? cursors[at].find(source) : std::nullopt;
                 if (index) links.push_back({&choice, source, from.states[*index]});
             }
-            *results++ = needs_wide(loose_ends(target)) ? collect<Wide, short_counts>(target, links, bench, worker)
-                                                        : collect<Word, short_counts>(target, links, bench, worker);
+            *results++ = needs_wide(loose_ends(target)) ? collect<Wide, short_counts>(target, links, scratch, worker)
+                                                        : collect<Word, short_counts>(target, links, scratch, worker);
         }
     }
 
     template <class Pairing, bool short_counts>
-    States collect(Pattern target, std::span<const Link> links, Bench& bench, unsigned worker) const {
+    States collect(Pattern target, std::span<const Link> links, Scratch& scratch, unsigned worker) const {
         std::size_t words = 0;
         for (const Link& link : links) words += link.states.size();
         const auto most = std::min<std::uint64_t>(words / (1 + from.count_words), all_pairings(loose_ends(target)));
-        Collector<Pairing, short_counts> collector(budget, bench, from.count_words, to.count_words, most);
+        Collector<Pairing, short_counts> collector(budget, scratch, from.count_words, to.count_words, most);
         for (const Link& link : links) collector.add(link, target == step.finished);
-        return collector.finish(bench, to.shelves, worker);
+        return collector.finish(scratch, to.arena, worker);
     }
 
     Budget& budget;
@@ -210,42 +210,42 @@ struct Advance {
 
 }  // namespace
 
-Tally Tally::start(const Workshop& shop, Patterns layer) {
-    Tally tally{.states = {shop.budget, layer.size()}, .shelves = {shop.budget, 1}};
-    if (!layer.empty() && layer.front() == 0) tally.states.front() = tally.shelves.keep(0, std::array<Word, 2>{0, 1});
+Tally Tally::start(const Context& context, Patterns layer) {
+    Tally tally{.states = {context.budget, layer.size()}, .arena = {context.budget, 1}};
+    if (!layer.empty() && layer.front() == 0) tally.states.front() = tally.arena.keep(0, std::array<Word, 2>{0, 1});
     return tally;
 }
 
-Tally advance(const Workshop& shop, const Step& step, Patterns before, const Tally& tally, Patterns after) {
+Tally advance(const Context& context, const Step& step, Patterns before, const Tally& tally, Patterns after) {
     constexpr std::size_t least_words_per_task = 8192;
-    const std::size_t work = tally.shelves.words() + after.size();
-    const std::size_t tasks = std::clamp<std::size_t>(after.size(), 1, shop.tasks_for(work, least_words_per_task));
-    const unsigned workers = tasks == 1 ? 1 : shop.run.threads();
+    const std::size_t work = tally.arena.words() + after.size();
+    const std::size_t tasks = std::clamp<std::size_t>(after.size(), 1, context.tasks_for(work, least_words_per_task));
+    const unsigned workers = tasks == 1 ? 1 : context.run.threads();
     const unsigned count_words = std::max((tally.count_bits + growth_bits(step)) / 64 + 1, tally.count_words);
     Tally next{.count_words = count_words,
-               .states = {shop.budget, after.size(), Fill::anything},
-               .shelves = {shop.budget, workers}};
+               .states = {context.budget, after.size(), Fill::anything},
+               .arena = {context.budget, workers}};
 
     const auto pull = count_words == 1 ? &Advance::pull<true> : &Advance::pull<false>;
-    const Advance job{shop.budget, step, before, tally, next};
-    std::vector<Bench> benches(workers);
-    shop.for_each(tasks, [&](std::size_t task, unsigned worker) {
+    const Advance job{context.budget, step, before, tally, next};
+    std::vector<Scratch> scratches(workers);
+    context.for_each(tasks, [&](std::size_t task, unsigned worker) {
         const Patterns targets = piece_of(after, task, tasks);
-        benches[worker].magnitudes.resize(count_words);
-        (job.*pull)(targets, next.states.data() + (targets.data() - after.data()), benches[worker], worker);
+        scratches[worker].magnitudes.resize(count_words);
+        (job.*pull)(targets, next.states.data() + (targets.data() - after.data()), scratches[worker], worker);
     });
-    for (const Bench& bench : benches) {
-        for (unsigned word = 0; word < bench.magnitudes.size(); ++word) {
-            const unsigned bits = std::bit_width(bench.magnitudes[word]);
+    for (const Scratch& scratch : scratches) {
+        for (unsigned word = 0; word < scratch.magnitudes.size(); ++word) {
+            const unsigned bits = std::bit_width(scratch.magnitudes[word]);
             if (bits > 0) next.count_bits = std::max(next.count_bits, 64 * word + bits);
         }
     }
     return next;
 }
 
-Tally advance_through(const Workshop& shop, std::span<const Step> steps, std::span<const Layer> layers, Tally tally) {
+Tally advance_through(const Context& context, std::span<const Step> steps, std::span<const Layer> layers, Tally tally) {
     for (std::size_t at = 0; at < steps.size(); ++at)
-        tally = advance(shop, steps[at], layers[at], tally, layers[at + 1]);
+        tally = advance(context, steps[at], layers[at], tally, layers[at + 1]);
     return tally;
 }
 

@@ -35,7 +35,7 @@ Pairing pairing_at(const std::uint64_t* state) {
 
 struct Tally {
     /// Before a sweep's first step: one way to reach pattern 0, if it is in the layer, and none for the others.
-    static Tally start(const Workshop& shop, Patterns layer);
+    static Tally start(const Context& context, Patterns layer);
 
     /// This grows from layer to layer as the counts do, so that small counts do not pay for large ones.
     unsigned count_words = 1;
@@ -43,13 +43,13 @@ struct Tally {
     unsigned count_bits = 1;
     /// By the pattern's index in its layer.
     Table<States> states;
-    Shelves shelves;
+    Arena arena;
 };
 
 /// The tally of the layer `after` a step, given that of the layer `before` it.
-Tally advance(const Workshop& shop, const Step& step, Patterns before, const Tally& tally, Patterns after);
+Tally advance(const Context& context, const Step& step, Patterns before, const Tally& tally, Patterns after);
 
 /// The tally of the last of some layers, given that of the first.
-Tally advance_through(const Workshop& shop, std::span<const Step> steps, std::span<const Layer> layers, Tally tally);
+Tally advance_through(const Context& context, std::span<const Step> steps, std::span<const Layer> layers, Tally tally);
 
 }  // namespace ktour::frontier

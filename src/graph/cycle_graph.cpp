@@ -103,26 +103,14 @@ bool preserves_edges(const Graph& graph, const Permutation& image) {
     });
 }
 
-/// Where the squares go if each axis in `flips` is reversed within the bounding box, and the axes are then exchanged
-/// if `transposes`. Nothing if a square lands where there is none.
-std::optional<Permutation> moved(const Graph& graph, std::array<bool, 2> flips, bool transposes) {
-    Place low = graph.places.front();
-    Place high = low;
-    for (const Place& place : graph.places) {
-        low = {std::min(low[0], place[0]), std::min(low[1], place[1])};
-        high = {std::max(high[0], place[0]), std::max(high[1], place[1])};
-    }
+/// Where the flips take each vertex, or nothing if a square lands where there is none.
+std::optional<Permutation> flipped(const Graph& graph, const BoundingBox& box, unsigned flips) {
     Permutation image(graph.size());
     std::iota(image.begin(), image.end(), 0);
     for (Vertex vertex = 0; vertex < graph.squares(); ++vertex) {
-        Place to{};
-        for (const unsigned axis : {0U, 1U}) {
-            const std::uint32_t from = graph.places[vertex][axis];
-            const unsigned new_axis = transposes ? 1 - axis : axis;
-            to[new_axis] = low[new_axis] + (flips[axis] ? high[axis] - from : from - low[axis]);
-        }
-        const auto found = std::ranges::lower_bound(graph.places, to);
-        if (found == graph.places.end() || *found != to) return std::nullopt;
+        const auto to = box.image(graph.places[vertex], flips);
+        const auto found = to ? std::ranges::lower_bound(graph.places, *to) : graph.places.end();
+        if (found == graph.places.end() || *found != *to) return std::nullopt;
         image[vertex] = static_cast<Vertex>(found - graph.places.begin());
     }
     return image;
@@ -166,8 +154,10 @@ std::optional<Graph> cycle_graph(const Problem& problem) {
 
 std::vector<Permutation> automorphisms(const Graph& graph) {
     std::vector<Permutation> group;
-    for (unsigned code = 0; code < 8; ++code) {
-        auto image = moved(graph, {(code & 1) != 0, (code & 2) != 0}, (code & 4) != 0);
+    BoundingBox box;
+    for (const Place& place : graph.places) box.add(place);
+    for (unsigned flips = 0; flips < flip_combinations; ++flips) {
+        auto image = flipped(graph, box, flips);
         if (image && std::ranges::find(group, *image) == group.end() && preserves_edges(graph, *image)) {
             group.push_back(std::move(*image));
         }

@@ -1,4 +1,4 @@
-// Everything else in the engine counts cycles. A path becomes a cycle through an extra vertex, a joint, that is
+// The frontier engine counts only cycles. A path becomes a cycle through an extra vertex, a joint, that is
 // adjacent to each square where the path may end.
 #pragma once
 
@@ -7,15 +7,13 @@
 #include <optional>
 #include <vector>
 
+#include "graph/flips.hpp"
 #include "graph/problem.hpp"
 
 namespace ktour::frontier {
 
 /// An index into Graph::edges.
 using EdgeId = std::uint32_t;
-
-/// A row and a column.
-using Place = std::array<std::uint32_t, 2>;
 
 /// The image of each vertex.
 using Permutation = std::vector<Vertex>;

@@ -7,6 +7,7 @@
 #include "board/proofs.hpp"
 #include "ledger/checkpoint.hpp"
 #include "plan/choice.hpp"
+#include "plan/strips.hpp"
 #include "run/limits.hpp"
 #include "run/shard.hpp"
 
@@ -192,6 +193,27 @@ std::string count_shard(const Question& question, Shard shard, const CountOption
             "`check` and `shard` do not go together; to check a sharded count, run it again with the other `engine`");
     Run run(options.run);
     return record_to_text(count_to_record(question, options, shard, run));
+}
+
+void count_range(const QuestionOfLength& question_of, std::uint32_t first, std::uint32_t last,
+                 const CountOptions& options, const OnTerm& on_term) {
+    if (options.checkpoint)
+        refuse("`checkpoint` does not go with a range of boards; start the range again where it stopped");
+    Run run(options.run);
+    const bool may_sweep = wanted_engine(options) != Engine::search && options.by == Breakdown::none && !options.check;
+    plan::StripSweeps sweeps(last, run);
+    for (std::uint64_t next = first; next <= last; ++next) {
+        const auto length = static_cast<std::uint32_t>(next);
+        const Question question = question_of(length);
+        const Seconds began = run.elapsed();
+        const auto swept = may_sweep ? sweeps.count(question, length) : std::nullopt;
+        if (swept) run.set_progress(static_cast<double>(length) / last);
+        on_term(length, swept ? CountResult{.count = *swept,
+                                            .engine = Engine::frontier,
+                                            .threads = run.threads(),
+                                            .seconds = run.elapsed() - began}
+                              : count(question, options, run));
+    }
 }
 
 Estimate estimate_count(const Question& question, const CountOptions& options, Run& run) {

@@ -73,9 +73,9 @@ public:
 private:
     struct SquareState {
         std::array<Load, 2> loads{};
-        /// What `outlines_` holds for this square, which lags behind the loads until updated_cost().
+        /// What `extents_` holds for this square, which lags behind the loads until updated_cost().
         std::array<Load, 2> counted_loads{};
-        std::array<Outline, 2> shares{};
+        std::array<Extent, 2> shares{};
     };
 
     std::int64_t random_slope() { return static_cast<std::int64_t>(random_.below(9)) - 4; }
@@ -127,18 +127,18 @@ private:
             if (state.loads == state.counted_loads) continue;
             state.counted_loads = state.loads;
             for (const unsigned side : {0U, 1U}) {
-                outlines_[side] -= state.shares[side];
+                extents_[side] -= state.shares[side];
                 const bool is_retired = state.loads[1 - side] == 0;
                 state.shares[side] =
                     is_retired ? model_.retired_share(square) : model_.share(square, state.loads[side]);
-                outlines_[side] += state.shares[side];
+                extents_[side] += state.shares[side];
             }
         }
         touched_.clear();
         // A cut near the board's edge is small, but leaves the large frontiers to the sweep of the other side.
         constexpr LogSize per_square_of_imbalance = 384;
-        const int imbalance = std::abs(outlines_[0].retired - outlines_[1].retired) - std::ssize(squares_) / 8;
-        return log_of(model_.states(outlines_[0]) + model_.states(outlines_[1])) +
+        const int imbalance = std::abs(extents_[0].retired - extents_[1].retired) - std::ssize(squares_) / 8;
+        return log_of(model_.states(extents_[0]) + model_.states(extents_[1])) +
                per_square_of_imbalance * std::max(imbalance, 0);
     }
 
@@ -149,7 +149,7 @@ private:
     std::vector<std::uint8_t> sides_;
     std::vector<SquareState> squares_;
     std::vector<Vertex> touched_;
-    std::array<Outline, 2> outlines_{};
+    std::array<Extent, 2> extents_{};
 };
 
 }  // namespace

@@ -60,8 +60,8 @@ void share_out(const Graph& graph, const SizeModel& model, const std::vector<Edg
     using Loads = std::array<std::vector<Load>, 2>;
     Loads loads{final_loads(graph, cut.sides[0]), final_loads(graph, cut.sides[1])};
     const auto states = [&](const Loads& tried) {
-        return model.states(final_outline(model, cut.vertices, cut.sides[0], tried[0])) +
-               model.states(final_outline(model, cut.vertices, cut.sides[1], tried[1]));
+        return model.states(final_extent(model, cut.vertices, cut.sides[0], tried[0])) +
+               model.states(final_extent(model, cut.vertices, cut.sides[1], tried[1]));
     };
     for (const EdgeId edge : inner_edges) {
         std::map<EdgeId, unsigned> orbit;
@@ -154,12 +154,12 @@ std::vector<Load> final_loads(const Graph& graph, const Side& side) {
     return loads;
 }
 
-Outline final_outline(const SizeModel& model, const std::vector<Vertex>& cut, const Side& side,
-                      const std::vector<Load>& loads) {
-    Outline outline;
-    for (const Vertex square : side.squares) outline += model.retired_share(square);
-    for (const Vertex vertex : cut) outline += model.share(vertex, loads[vertex]);
-    return outline;
+Extent final_extent(const SizeModel& model, const std::vector<Vertex>& cut, const Side& side,
+                    const std::vector<Load>& loads) {
+    Extent extent;
+    for (const Vertex square : side.squares) extent += model.retired_share(square);
+    for (const Vertex vertex : cut) extent += model.share(vertex, loads[vertex]);
+    return extent;
 }
 
 }  // namespace ktour::frontier

@@ -54,7 +54,7 @@ std::vector<std::vector<Vertex>> straight_halves(const Graph& graph, unsigned ax
 std::vector<Load> final_loads(const Graph& graph, const Side& side);
 
 /// A side's frontier at the cut, given those loads.
-Outline final_outline(const SizeModel& model, const std::vector<Vertex>& cut, const Side& side,
-                      const std::vector<Load>& loads);
+Extent final_extent(const SizeModel& model, const std::vector<Vertex>& cut, const Side& side,
+                    const std::vector<Load>& loads);
 
 }  // namespace ktour::frontier

@@ -80,7 +80,7 @@ SizeModel::SizeModel(const Graph& graph, std::uint32_t variant) : squares_(graph
     if (has_few_ends) free_ends_ = std::min(free_ends_, 1);
 }
 
-Outline SizeModel::share(Vertex vertex, Load load) const {
+Extent SizeModel::share(Vertex vertex, Load load) const {
     if (load == 0 || vertex >= squares_.size()) return {};
     const Traits traits = squares_[vertex];
     const int decided = load % minor_load;
@@ -92,20 +92,20 @@ Outline SizeModel::share(Vertex vertex, Load load) const {
     return {.room = pick(room_shares) + traits.noise, .covers = pick(cover_shares), .width = 1};
 }
 
-Outline SizeModel::retired_share(Vertex square) const {
+Extent SizeModel::retired_share(Vertex square) const {
     const Traits traits = squares_[square];
     const int spare_moves = std::clamp(traits.optional_moves - 2, 0, traits.required == 0 ? 4 : 1);
     return {.covers = cover_per_square + cover_per_spare_move * spare_moves, .retired = 1};
 }
 
-double SizeModel::states(const Outline& outline) const {
+double SizeModel::states(const Extent& extent) const {
     // Far beyond the widths that were measured, pairings multiply no faster than this.
     constexpr std::int64_t widest_fit = 32;
-    const std::int64_t width = outline.width;
-    const std::int64_t room = std::int64_t{outline.room} * growth_.scale / 256 + growth_.base +
+    const std::int64_t width = extent.width;
+    const std::int64_t room = std::int64_t{extent.room} * growth_.scale / 256 + growth_.base +
                               room_per_end * free_ends_ * std::min(width, widest_fit) / 8 +
                               growth_.crossings * width * std::min(width, widest_fit) / 64;
-    const std::int64_t covers = outline.covers + cover_base + cover_per_end * free_ends_;
+    const std::int64_t covers = extent.covers + cover_base + cover_per_end * free_ends_;
     // The lesser of the two, with the corner rounded to a hyperbola. Square roots are exact on every machine.
     const std::int64_t half_gap = (room - covers) / 2;
     const auto below_mean = std::sqrt(static_cast<double>(half_gap * half_gap + rounding * rounding));
@@ -113,7 +113,7 @@ double SizeModel::states(const Outline& outline) const {
     // Most of the measured frontiers were small, and the fit falls short of the few that had many millions of states.
     constexpr LogSize well_measured = 22 * 256;
     const LogSize shortfall = std::clamp(fitted - well_measured, 0, well_measured) / 6;
-    return power_of_two(fitted + shortfall + outline.repeats);
+    return power_of_two(fitted + shortfall + extent.repeats);
 }
 
 }  // namespace ktour::frontier

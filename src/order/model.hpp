@@ -40,7 +40,7 @@ inline Load load_of(const Graph& graph, EdgeId edge) {
 
 /// What the model needs to know of a frontier. Two things limit its states: there is room only for so many patterns and
 /// pairings, and there are only so many ways to cover the squares behind it. Each square adds its share to both.
-struct Outline {
+struct Extent {
     LogSize room = 0;
     LogSize covers = 0;
     /// By how much parts multiply the work on this frontier, because they have its states in common.
@@ -48,11 +48,11 @@ struct Outline {
     std::int32_t width = 0;    ///< The squares on the frontier.
     std::int32_t retired = 0;  ///< The squares behind it.
 
-    Outline& operator+=(const Outline& other) {
+    Extent& operator+=(const Extent& other) {
         return *this = {room + other.room, covers + other.covers, repeats + other.repeats, width + other.width,
                         retired + other.retired};
     }
-    Outline& operator-=(const Outline& other) {
+    Extent& operator-=(const Extent& other) {
         return *this += {-other.room, -other.covers, -other.repeats, -other.width, -other.retired};
     }
 };
@@ -63,11 +63,11 @@ public:
     SizeModel(const Graph& graph, std::uint32_t variant);
 
     /// The share of a vertex that is not retired, and of a square that is. A joint has none.
-    Outline share(Vertex vertex, Load load) const;
-    Outline retired_share(Vertex square) const;
+    Extent share(Vertex vertex, Load load) const;
+    Extent retired_share(Vertex square) const;
 
     /// In effect: the patterns of the degree diagram, which cost time too, count as states here.
-    double states(const Outline& outline) const;
+    double states(const Extent& extent) const;
 
     /// How the room for states grows, for one kind of piece.
     struct Growth {

@@ -26,7 +26,7 @@ std::vector<std::size_t> stages_at_rest(const Graph& graph, const std::vector<St
 
 std::vector<Stage> mapped(const Graph& graph, std::vector<Stage> stages, const Permutation& image) {
     for (Stage& stage : stages) {
-        stage.hub = image[stage.hub];
+        stage.vertex = image[stage.vertex];
         for (EdgeId& edge : stage.edges) edge = graph.image_of(edge, image);
     }
     return stages;
@@ -66,10 +66,21 @@ Order with_best_twin(const Graph& graph, const Order& half) {
 /// are the more the fewer patterns they are spread over: about three for each vertex of the cut.
 double join_cost(const Cut& cut, double first, double second) {
     constexpr LogSize log_per_pair = 320;
+    constexpr double per_state = 4;
     const auto patterns = static_cast<LogSize>(log_of_three * cut.vertices.size());
     const double pairs = power_of_two(log_of(first) + log_of(second) - patterns + log_per_pair);
-    return (4 * (first + second) + pairs) / static_cast<double>(cut.symmetries.size());
+    return (per_state * (first + second) + pairs) / static_cast<double>(cut.symmetries.size());
 }
+
+/// The search may do one more of something for each `states` that the count is predicted to take, `most` times.
+struct Allowance {
+    double states;
+    double most;
+};
+constexpr Allowance annealing_moves = {0x1p11, 0x1p17};
+constexpr Allowance beam_items = {0x1p14, 0x1p12};
+constexpr Allowance search_for_splitters = {0x1p24, 1};
+constexpr Allowance own_parts = {0x1p29, 4096};
 
 class OrderSearch {
 public:
@@ -133,11 +144,12 @@ private:
         if (candidates_.size() > finalists) candidates_.pop_back();
     }
 
-    /// How often the search may do something that is worth `states` of the count, up to `most` times.
-    std::uint64_t affordable(double states, double most) const {
+    std::uint64_t affordable(Allowance allowance) const {
         constexpr double beyond_help = 0x1p50;
         const double predicted = candidates_.front().order.states;
-        return predicted > beyond_help ? 0 : static_cast<std::uint64_t>(std::min(predicted / states, most));
+        return predicted > beyond_help
+                   ? 0
+                   : static_cast<std::uint64_t>(std::min(predicted / allowance.states, allowance.most));
     }
 
     void try_crooked_cuts() {
@@ -145,7 +157,7 @@ private:
         constexpr std::uint32_t most_squares = 144;
         constexpr std::uint64_t moves_per_square = 64;
         const std::uint64_t moves = moves_per_square * graph_.squares();
-        const auto runs = [&] { return affordable(0x1p11, 0x1p17) / moves; };
+        const auto runs = [&] { return affordable(annealing_moves) / moves; };
         if (graph_.squares() > most_squares || runs() == 0) return;
         auto groups = possible_cut_symmetries(graph_, group_);
         std::stable_partition(groups.begin(), groups.end(), has_twins);
@@ -196,16 +208,14 @@ private:
     /// Returns the number of parts, and gives the cuts enough splitters to tell that many apart. A long job is split to
     /// let it be saved as it goes, but not a strip, whose parts would each repeat nearly all of the work.
     std::size_t split_finalists() {
-        constexpr double states_per_part = 0x1p29;
-        constexpr double most_parts = 4096;
         const Order& best = candidates_.front().order;
-        if (best.too_wide() || best.is_level()) return 1;
-        const std::size_t parts = std::max<std::size_t>(affordable(states_per_part, most_parts), least_parts_);
-        if (parts == 1 || affordable(0x1p24, 1) == 0) return parts;
+        if (best.too_wide() || best.is_strip()) return 1;
+        const std::size_t parts = std::max<std::size_t>(affordable(own_parts), least_parts_);
+        if (parts == 1 || affordable(search_for_splitters) == 0) return parts;
         const std::vector<Candidate> whole = std::exchange(candidates_, {});
         const auto split = [&](std::size_t at) {
             Cut cut = whole[at].cut;
-            while (classes_of(cut) < std::min<std::size_t>(parts, most_parts)) {
+            while (classes_of(cut) < std::min(parts, static_cast<std::size_t>(own_parts.most))) {
                 Cut finer = with_splitter(cut);
                 if (finer.splitters.size() == cut.splitters.size()) break;
                 cut = std::move(finer);
@@ -217,7 +227,7 @@ private:
     }
 
     void refine_finalists() {
-        const std::size_t beam = affordable(0x1p14, 0x1p12) / graph_.size();
+        const std::size_t beam = affordable(beam_items) / graph_.size();
         if (beam < 2) return;
         const auto refined = [&](std::size_t at) { return ordered(candidates_[at].cut, beam); };
         for (Candidate& candidate : in_parallel(candidates_.size(), refined)) consider(std::move(candidate));
@@ -229,12 +239,12 @@ private:
         const auto stages = peel_whole(graph_, model_, axis);
         if (!stages) return std::nullopt;
         const auto imbalance = [&](const Stage& stage) {
-            return std::abs(2 * stage.outline.retired + stage.outline.width - static_cast<int>(graph_.squares()));
+            return std::abs(2 * stage.extent.retired + stage.extent.width - static_cast<int>(graph_.squares()));
         };
         const auto last = std::ranges::min_element(*stages, {}, imbalance);
         std::vector<Vertex> half;
         for (auto stage = stages->begin(); stage <= last; ++stage) {
-            if (stage->retires) half.push_back(stage->hub);
+            if (stage->retires) half.push_back(stage->vertex);
         }
         return half;
     }
@@ -252,7 +262,7 @@ private:
 
 Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, std::size_t beam) {
     const auto states_at_cut = [&](const Side& side) {
-        return model.states(final_outline(model, cut.vertices, side, final_loads(graph, side)));
+        return model.states(final_extent(model, cut.vertices, side, final_loads(graph, side)));
     };
     const double first = states_at_cut(cut.sides[0]);
     const double second = states_at_cut(cut.sides[1]);
@@ -267,11 +277,11 @@ Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, s
         }
         order.sides[side] = std::move(*stages);
         for (const Stage& stage : order.sides[side]) {
-            order.states += model.states(stage.outline);
-            Outline once = stage.outline;
+            order.states += model.states(stage.extent);
+            Extent once = stage.extent;
             once.repeats = 0;
             order.peak_states = std::max(order.peak_states, model.states(once));
-            order.width = std::max(order.width, stage.outline.width + graph.size() - graph.squares());
+            order.width = std::max(order.width, stage.extent.width + graph.size() - graph.squares());
         }
     }
     // A symmetry that keeps the sides spares half of the last layer, and less of those before it.

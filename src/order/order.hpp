@@ -34,7 +34,10 @@ struct Order {
 
     /// Whether many steps are about as large as the largest, as on a long strip. Parts and passes then have nearly all
     /// their states in common.
-    bool is_level() const { return parts == 1 && states - join_states > (twin ? 16 : 32) * peak_states; }
+    bool is_strip() const {
+        constexpr double large_steps_per_sweep = 16;
+        return parts == 1 && states - join_states > (twin ? 1 : 2) * large_steps_per_sweep * peak_states;
+    }
     /// If so, there are only predictions, and no stages.
     bool too_wide() const { return width > max_width; }
 };

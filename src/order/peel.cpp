@@ -20,14 +20,14 @@ std::vector<Stage> bundle(const Graph& graph, const std::vector<EdgeId>& inner_e
         ++degrees[graph.edges[edge].a];
         ++degrees[graph.edges[edge].b];
     }
-    std::map<Vertex, std::vector<EdgeId>> by_hub;
+    std::map<Vertex, std::vector<EdgeId>> by_vertex;
     for (const EdgeId id : inner_edges) {
         const Edge& edge = graph.edges[id];
-        by_hub[graph.is_end(id) || degrees[edge.b] > degrees[edge.a] ? edge.b : edge.a].push_back(id);
+        by_vertex[graph.is_end(id) || degrees[edge.b] > degrees[edge.a] ? edge.b : edge.a].push_back(id);
     }
     std::vector<Stage> bundles;
-    bundles.reserve(by_hub.size());
-    for (auto& [hub, edges] : by_hub) bundles.push_back({hub, std::move(edges), false});
+    bundles.reserve(by_vertex.size());
+    for (auto& [vertex, edges] : by_vertex) bundles.push_back({vertex, std::move(edges), false});
     return bundles;
 }
 
@@ -37,7 +37,7 @@ public:
            std::span<const Vertex> splitters)
         : graph_(graph), model_(model), side_(side), splitters_(splitters), bundles_(bundle(graph, side.inner_edges)) {
         start_.loads = final_loads(graph, side);
-        start_.outline = final_outline(model, cut, side, start_.loads);
+        start_.extent = final_extent(model, cut, side, start_.loads);
         start_.retired.resize(graph.size());
         for (const Vertex square : side.squares) start_.retired[square] = true;
         for (Item at = 0; at < bundles_.size(); ++at) start_.exposed.push_back(graph.size() + at);
@@ -72,7 +72,7 @@ private:
         std::vector<bool> retired;
         /// What may be peeled next: bundles, and retired squares next to the frontier.
         std::vector<Item> exposed;
-        Outline outline;
+        Extent extent;
         double states_after = 0;
         /// Of the set of peeled items.
         std::uint64_t hash = 0;
@@ -92,14 +92,14 @@ private:
     };
 
     bool is_square(Item item) const { return item < graph_.size(); }
-    Vertex hub_of(Item item) const { return is_square(item) ? item : bundles_[item - graph_.size()].hub; }
+    Vertex vertex_of(Item item) const { return is_square(item) ? item : bundles_[item - graph_.size()].vertex; }
 
     /// Calls `visit` with each edge of the stage that peeling `item` makes, and with the edge's far end.
     template <class Visit>
     void each_edge(const Peeling& peeling, Item item, const Visit& visit) const {
-        const Vertex hub = hub_of(item);
+        const Vertex vertex = vertex_of(item);
         for (const EdgeId edge : is_square(item) ? graph_.edges_at[item] : bundles_[item - graph_.size()].edges) {
-            const Vertex far = graph_.across(edge, hub);
+            const Vertex far = graph_.across(edge, vertex);
             if (!peeling.retired[far]) visit(edge, far);
         }
     }
@@ -112,19 +112,19 @@ private:
         return log_of_three >> (peeled + 1);
     }
 
-    Outline outline_without(const Peeling& peeling, Item item) const {
-        Outline outline = peeling.outline;
-        const Vertex hub = hub_of(item);
-        Load hub_load = peeling.loads[hub];
+    Extent extent_without(const Peeling& peeling, Item item) const {
+        Extent extent = peeling.extent;
+        const Vertex vertex = vertex_of(item);
+        Load own_load = peeling.loads[vertex];
         each_edge(peeling, item, [&](EdgeId edge, Vertex far) {
-            outline -= model_.share(far, peeling.loads[far]);
-            outline += model_.share(far, peeling.loads[far] - load_of(graph_, edge));
-            hub_load -= load_of(graph_, edge);
-            if (!graph_.is_end(edge)) outline.repeats += unsettled(peeling, far);
+            extent -= model_.share(far, peeling.loads[far]);
+            extent += model_.share(far, peeling.loads[far] - load_of(graph_, edge));
+            own_load -= load_of(graph_, edge);
+            if (!graph_.is_end(edge)) extent.repeats += unsettled(peeling, far);
         });
-        if (hub_load != peeling.loads[hub]) outline.repeats += unsettled(peeling, hub);
-        outline -= is_square(item) ? model_.retired_share(hub) : model_.share(hub, peeling.loads[hub]);
-        return outline += model_.share(hub, hub_load);
+        if (own_load != peeling.loads[vertex]) extent.repeats += unsettled(peeling, vertex);
+        extent -= is_square(item) ? model_.retired_share(vertex) : model_.share(vertex, peeling.loads[vertex]);
+        return extent += model_.share(vertex, own_load);
     }
 
     void expose_around(Peeling& peeling, Vertex vertex) const {
@@ -138,11 +138,11 @@ private:
     }
 
     void take(Peeling& peeling, Item item) const {
-        peeling.states_after += model_.states(peeling.outline);
-        peeling.outline = outline_without(peeling, item);
+        peeling.states_after += model_.states(peeling.extent);
+        peeling.extent = extent_without(peeling, item);
         each_edge(peeling, item, [&](EdgeId edge, Vertex far) {
             peeling.loads[far] -= load_of(graph_, edge);
-            peeling.loads[hub_of(item)] -= load_of(graph_, edge);
+            peeling.loads[vertex_of(item)] -= load_of(graph_, edge);
         });
         peeling.hash ^= scramble(item + 1);
         std::erase(peeling.exposed, item);
@@ -162,11 +162,11 @@ private:
                 peeling.exposed = {
                     *std::ranges::find_if(side_.squares, [&](Vertex at) { return peeling.retired[at]; })};
             }
-            const double so_far = peeling.states_after + model_.states(peeling.outline);
+            const double so_far = peeling.states_after + model_.states(peeling.extent);
             for (const Item item : peeling.exposed) {
-                const Outline outline = outline_without(peeling, item);
-                if (outline.width + graph_.size() - graph_.squares() > max_width) continue;
-                const double score = so_far + lookahead * model_.states(outline);
+                const Extent extent = extent_without(peeling, item);
+                if (extent.width + graph_.size() - graph_.squares() > max_width) continue;
+                const double score = so_far + lookahead * model_.states(extent);
                 options.push_back({score, peeling.hash ^ scramble(item + 1), parent, item});
             }
         }
@@ -193,7 +193,7 @@ private:
         Peeling replay = start_;
         for (std::size_t index = items.size(); index-- > 0;) {
             const Item item = items[index];
-            Stage& stage = stages[index] = {hub_of(item), {}, is_square(item), replay.outline};
+            Stage& stage = stages[index] = {vertex_of(item), {}, is_square(item), replay.extent};
             each_edge(replay, item, [&](EdgeId edge, Vertex) { stage.edges.push_back(edge); });
             take(replay, item);
         }

@@ -12,14 +12,14 @@
 
 namespace ktour::frontier {
 
-/// Edges that are decided together. They all meet at the hub.
+/// Edges that are decided together. They all meet at one vertex.
 struct Stage {
-    Vertex hub = 0;
+    Vertex vertex = 0;
     std::vector<EdgeId> edges;
-    /// These are the hub's last edges, and it leaves the frontier. Otherwise it belongs to the cut.
+    /// These are the vertex's last edges, and it leaves the frontier. Otherwise it belongs to the cut.
     bool retires = true;
     /// The frontier after this stage.
-    Outline outline = {};
+    Extent extent = {};
 };
 
 /// The stages of a side, first to last, with few states in all. This is a beam search that keeps `beam` orders at a

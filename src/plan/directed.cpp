@@ -34,7 +34,7 @@ Sum all_paths_but_closing_ones(const Rules& rules, const Problem& paths) {
     Sum sum;
     sum.add(paths);
     const Problem cycles{.is_cycle = true, .squares = paths.squares, .cols = paths.cols, .edges = paths.edges};
-    sum.add(cycles, -2 * (std::int64_t{paths.size()} - std::ssize(rules.required)));
+    sum.add(cycles, factor_of_cycles(rules.kind, paths.size() - std::ssize(rules.required)));
     for (const Move move : rules.forbidden) {
         sum.add(with_pins(paths, {{0, vertex_at(paths, move.from)}, {paths.size() - 1, vertex_at(paths, move.to)}}),
                 -2);
@@ -70,7 +70,7 @@ Sum directed_tours(const Rules& rules) {
     if (rules.closed()) {
         // One pin only says where each cycle's numbering begins.
         if (rules.pins.size() > 1) return numbered_cycles(*graph, pins_of(rules, *graph));
-        sum.add(graph, 2);
+        sum.add(graph, factor_of_cycles(rules.kind, graph->size()));
         return sum;
     }
     auto paths = with_pins(*graph, pins_of(rules, *graph));

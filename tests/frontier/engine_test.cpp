@@ -39,9 +39,9 @@ TEST(Frontier, AgreesWithTheOracleOnRandomGraphs) {
     EXPECT_GT(negative, 30U);
 }
 
-Count count_all(const frontier::Workshop& shop, const frontier::Halves& halves) {
+Count count_all(const frontier::Context& context, const frontier::Halves& halves) {
     std::vector<frontier::Front> fronts;
-    return halves.count(shop, halves.meetings(), fronts, [](double) {});
+    return halves.count(context, halves.meetings(), fronts, [](double) {});
 }
 
 /// Only long jobs are worth a crooked cut, so this takes them by hand. Returns how many had twin sides.
@@ -50,13 +50,13 @@ unsigned expect_for_every_symmetry(const Problem& problem, const Count& expected
     if (!graph) return 0;
     const frontier::SizeModel model(*graph, 0);
     Run run({.threads = 1, .memory = 1 << 30});
-    frontier::Budget budget(run.memory());
-    const frontier::Workshop shop{run, budget};
+    Budget budget(run.memory());
+    const frontier::Context context{run, budget};
     unsigned twins = 0;
     for (const auto& group : frontier::possible_cut_symmetries(*graph, frontier::automorphisms(*graph))) {
         const auto order = order_around(*graph, model, anneal_cut(*graph, model, group, 1, moves), 3);
-        const frontier::Halves halves(shop, *graph, order);
-        EXPECT_EQ(count_all(shop, halves) * graph->directions, expected);
+        const frontier::Halves halves(context, *graph, order);
+        EXPECT_EQ(count_all(context, halves) * graph->directions, expected);
         twins += order.twin ? 1 : 0;
     }
     return twins;
@@ -116,12 +116,12 @@ TEST(Frontier, FollowsMoreThanSixteenLooseEnds) {
     const auto across = cut_around(graph, model, straight_halves(graph, 1).back(), frontier::automorphisms(graph));
     ASSERT_EQ(across.vertices.size(), 20U);
     ktour::Run run({.threads = 1, .memory = 1 << 30});
-    frontier::Budget budget(run.memory());
-    const frontier::Workshop shop{run, budget};
-    const frontier::Halves halves(shop, graph, order_around(graph, model, across, 1));
+    Budget budget(run.memory());
+    const frontier::Context context{run, budget};
+    const frontier::Halves halves(context, graph, order_around(graph, model, across, 1));
     const Count along = frontier_count(problem);
     EXPECT_GT(along, 0);
-    EXPECT_EQ(count_all(shop, halves), along);
+    EXPECT_EQ(count_all(context, halves), along);
 }
 
 TEST(Frontier, NoOrderSplitOrThreadCountChangesAnAnswer) {
@@ -141,22 +141,22 @@ TEST(Frontier, ManyThreadsShareTheLargestMeetings) {
 TEST(Frontier, VariantsTakeOtherOrders) {
     const auto graph = frontier::cycle_graph(rectangle(6, 7)).value();
     ktour::Run run;
-    const auto hubs = [&](std::uint32_t variant) {
+    const auto vertices = [&](std::uint32_t variant) {
         std::vector<Vertex> all;
         for (const auto& side : choose_order(graph, run, variant).sides) {
-            for (const auto& stage : side) all.push_back(stage.hub);
+            for (const auto& stage : side) all.push_back(stage.vertex);
         }
         return all;
     };
-    EXPECT_EQ(hubs(0), hubs(0));
-    EXPECT_NE(hubs(0), hubs(1));
-    EXPECT_NE(hubs(1), hubs(2));
+    EXPECT_EQ(vertices(0), vertices(0));
+    EXPECT_NE(vertices(0), vertices(1));
+    EXPECT_NE(vertices(1), vertices(2));
 }
 
 TEST(Frontier, MakesPassesWhenMemoryIsShortAndRefusesWhenThatFails) {
     const Problem problem = rectangle(7, 8, closed);
     const auto with_room = [&](std::uint64_t bytes) {
-        return frontier_count(problem, {.threads = 2, .memory = frontier::Budget::overhead(2, problem.size()) + bytes});
+        return frontier_count(problem, {.threads = 2, .memory = frontier::overhead(2, problem.size()) + bytes});
     };
     ktour::Run run;
     ASSERT_GT(frontier::forecast(problem, run).peak_bytes, 70 << 20);

@@ -125,7 +125,7 @@ std::pair<Tally, std::vector<PlainState>> random_side(Random& random, Budget& bu
         words.push_back(state.count);
     }
     Tally tally{1, count_bits, {budget, 1}, {budget, 1}};
-    tally.states[0] = tally.shelves.keep(0, words);
+    tally.states[0] = tally.arena.keep(0, words);
     return {std::move(tally), std::move(plain)};
 }
 

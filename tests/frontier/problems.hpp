@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "frontier/engine.hpp"
+#include "ktour/question.hpp"
 
 namespace ktour::testing {
 

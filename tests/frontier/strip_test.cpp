@@ -9,7 +9,7 @@ namespace {
 
 void expect_like_single_counts(const char* piece, std::uint32_t height, std::uint32_t longest) {
     Run run({.threads = 2});
-    frontier::Budget budget(1 << 30);
+    Budget budget(1 << 30);
     for (const TourKind kind : {TourKind::any, TourKind::closed}) {
         const frontier::Strip strip{height, Piece::parse(piece), kind == TourKind::closed};
         ASSERT_TRUE(strip.is_narrow());

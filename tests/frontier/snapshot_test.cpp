@@ -1,4 +1,4 @@
-#include "frontier/midway.hpp"
+#include "frontier/snapshot.hpp"
 
 #include <gmock/gmock.h>
 
@@ -52,7 +52,7 @@ Count resumed(const Problem& problem, Bytes save, const Counting& how = {}) {
     return count_with(problem, stash, how);
 }
 
-TEST(Midway, EveryStepCanBeResumed) {
+TEST(Snapshot, EveryStepCanBeResumed) {
     std::vector<Problem> problems{rectangle(3, 50), rectangle(5, 12, TourKind::closed)};
     for (std::uint64_t seed = 0; seed < 150; ++seed) problems.push_back(random_problem(seed));
     std::size_t resumptions = 0;
@@ -66,7 +66,7 @@ TEST(Midway, EveryStepCanBeResumed) {
     EXPECT_GT(resumptions, 500U);
 }
 
-TEST(Midway, AResumedCountTakesOnlyTheStepsThatAreLeft) {
+TEST(Snapshot, AResumedCountTakesOnlyTheStepsThatAreLeft) {
     const Problem problem = rectangle(4, 30);
     const std::vector<Bytes> saves = saves_of(problem);
     MemoryStash stash(saves.at(saves.size() - 6), true);
@@ -74,10 +74,10 @@ TEST(Midway, AResumedCountTakesOnlyTheStepsThatAreLeft) {
     EXPECT_EQ(stash.saves, std::vector(saves.end() - 5, saves.end()));
 }
 
-TEST(Midway, KeepsFinishedPassesAndNeverDropsOneThatHadMoreMemory) {
+TEST(Snapshot, KeepsFinishedPassesAndNeverDropsOneThatHadMoreMemory) {
     const Problem problem = rectangle(6, 7);
     const Count expected = frontier_count(problem);
-    const Counting tight{.memory = frontier::Budget::overhead(1, problem.size() + 1) + (5 << 20)};
+    const Counting tight{.memory = frontier::overhead(1, problem.size() + 1) + (5 << 20)};
     const std::vector<Bytes> whole = saves_of(problem);
     const std::vector<Bytes> in_passes = saves_of(problem, tight);
     ASSERT_GT(in_passes.size(), 2 * whole.size());
@@ -88,7 +88,7 @@ TEST(Midway, KeepsFinishedPassesAndNeverDropsOneThatHadMoreMemory) {
                 ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
 }
 
-TEST(Midway, RefusesTheSweepOfAnotherProblem) {
+TEST(Snapshot, RefusesTheSweepOfAnotherProblem) {
     const std::vector<Bytes> saves = saves_of(rectangle(3, 20));
     for (const Problem& other : {rectangle(4, 20), rectangle(3, 6), rectangle(3, 20, TourKind::closed)}) {
         EXPECT_THAT([&] { resumed(other, saves.back()); },
@@ -97,7 +97,7 @@ TEST(Midway, RefusesTheSweepOfAnotherProblem) {
 }
 
 // A file's checksum catches all of these. Under the sanitizers this shows that they would do no harm without it.
-TEST(Midway, AlteredBytesCannotLeadOutsideTheTables) {
+TEST(Snapshot, AlteredBytesCannotLeadOutsideTheTables) {
     const Problem problem = rectangle(3, 10);
     const std::vector<Bytes> saves = saves_of(problem);
     Random random(1);

@@ -11,7 +11,7 @@
 namespace ktour::frontier {
 
 /// How far the count of a part has got.
-struct Midway {
+struct Snapshot {
     /// The meetings of the passes that are finished, and their count.
     std::uint64_t meetings_done = 0;
     Count sum;
@@ -22,9 +22,9 @@ struct Midway {
     std::uint64_t memory = 0;
 };
 
-void save_midway(const Midway& midway, Stash& stash);
+void save_snapshot(const Snapshot& snapshot, Stash& stash);
 
-/// Takes all that is left in the stash. Throws Error if that is not what save_midway() puts, and OutOfRoom.
-Midway take_midway(Stash& stash, Budget& budget);
+/// Takes all that is left in the stash. Throws Error if that is not what save_snapshot() puts, and OutOfRoom.
+Snapshot take_snapshot(Stash& stash, Budget& budget);
 
 }  // namespace ktour::frontier

@@ -1,4 +1,4 @@
-#include "frontier/midway.hpp"
+#include "frontier/snapshot.hpp"
 
 #include <array>
 #include <string>
@@ -30,12 +30,12 @@ bool are_pairings(States states, std::size_t stride, unsigned ends) {
 }
 
 /// The checksum vouches for the counts. This checks what the engine relies on to stay within its tables.
-class MidwayReader {
+class SnapshotReader {
 public:
-    MidwayReader(Stash& stash, Budget& budget) : stash_(stash), budget_(budget) {}
+    SnapshotReader(Stash& stash, Budget& budget) : stash_(stash), budget_(budget) {}
 
-    Midway midway() {
-        Midway result{.meetings_done = number()};
+    Snapshot snapshot() {
+        Snapshot result{.meetings_done = number()};
         std::string digits(length(1), '0');
         stash_.take(std::as_writable_bytes(std::span(digits)));
         result.sum = Count::parse(digits);
@@ -77,7 +77,7 @@ private:
                         {budget_, 1}};
         for (std::size_t at = 0; at < result.layer.size(); ++at) {
             result.layer[at] = number();
-            result.tally.states[at] = result.tally.shelves.keep(0, states(loose_ends(result.layer[at]), count_words));
+            result.tally.states[at] = result.tally.arena.keep(0, states(loose_ends(result.layer[at]), count_words));
         }
         return result;
     }
@@ -102,13 +102,13 @@ private:
 
 }  // namespace
 
-void save_midway(const Midway& midway, Stash& stash) {
+void save_snapshot(const Snapshot& snapshot, Stash& stash) {
     stash.save([&](const Stash::Put& put) {
-        const std::string digits = midway.sum.to_string();
-        put_numbers(put, midway.meetings_done, digits.size());
+        const std::string digits = snapshot.sum.to_string();
+        put_numbers(put, snapshot.meetings_done, digits.size());
         put(std::as_bytes(std::span(digits)));
-        put_numbers(put, midway.meetings_in_pass, midway.memory);
-        for (const auto& [steps, layer, tally] : midway.fronts) {
+        put_numbers(put, snapshot.meetings_in_pass, snapshot.memory);
+        for (const auto& [steps, layer, tally] : snapshot.fronts) {
             put_numbers(put, steps, tally.count_words, tally.count_bits, layer.size());
             for (std::size_t at = 0; at < layer.size(); ++at) {
                 put_numbers(put, layer[at], tally.states[at].size());
@@ -118,6 +118,6 @@ void save_midway(const Midway& midway, Stash& stash) {
     });
 }
 
-Midway take_midway(Stash& stash, Budget& budget) { return MidwayReader(stash, budget).midway(); }
+Snapshot take_snapshot(Stash& stash, Budget& budget) { return SnapshotReader(stash, budget).snapshot(); }
 
 }  // namespace ktour::frontier

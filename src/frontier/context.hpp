@@ -1,0 +1,74 @@
+// What the engine works with: threads, and memory that is paid for.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "run/budget.hpp"
+#include "run/run.hpp"
+
+namespace ktour::frontier {
+
+/// What the process needs beside the tables: its code, the workers' stacks and small buffers, and the graph.
+std::uint64_t overhead(unsigned threads, std::size_t vertices);
+/// What is left of the run's memory for tables.
+std::uint64_t room(const Run& run, std::size_t vertices);
+
+/// Room for the lists of words that workers make, whose lengths nobody knows beforehand. All are freed together.
+class Arena {
+public:
+    Arena() = default;
+    Arena(Budget& budget, unsigned workers) : budget_(&budget), shelves_(workers) {}
+
+    /// A copy of `words`, on the shelf of a worker.
+    std::span<const std::uint64_t> keep(unsigned worker, std::span<const std::uint64_t> words);
+    std::size_t words() const;
+
+private:
+    struct alignas(64) Shelf {
+        std::vector<Table<std::uint64_t>> tables;
+        std::span<std::uint64_t> free;
+        std::size_t words = 0;
+    };
+
+    Budget* budget_ = nullptr;
+    std::vector<Shelf> shelves_;
+};
+
+/// Where the engine works: threads, and memory.
+struct Context {
+    static constexpr std::size_t tasks_per_thread = 64;
+    static constexpr std::size_t least_indices_per_task = 512;
+
+    /// Calls `body` for each of `count` tasks, in parallel, with the number of the worker. Unlike Run::for_each, it
+    /// leaves the run fit for use after OutOfRoom, and costs nothing for a single task.
+    void for_each(std::size_t count, const std::function<void(std::size_t task, unsigned worker)>& body) const;
+
+    /// Calls `body` for each index below `count`, in parallel, where one call is too little for a task.
+    template <class Body>
+    void for_each_index(std::size_t count, const Body& body) const {
+        const std::size_t tasks = tasks_for(count, least_indices_per_task);
+        for_each(tasks, [&](std::size_t task, unsigned) {
+            for (std::size_t at = count * task / tasks; at < count * (task + 1) / tasks; ++at) body(at);
+        });
+    }
+
+    /// Into how many tasks to cut `work`, so that every thread has many but none is less than `least`.
+    std::size_t tasks_for(std::size_t work, std::size_t least) const;
+
+    Run& run;
+    Budget& budget;
+};
+
+/// Piece `index` of `count` even pieces.
+template <class Value>
+std::span<Value> piece_of(std::span<Value> whole, std::size_t index, std::size_t count) {
+    const std::size_t first = whole.size() * index / count;
+    return whole.subspan(first, whole.size() * (index + 1) / count - first);
+}
+
+/// Throws the Error that says that the run's memory is too small.
+[[noreturn]] void refuse_for_memory(const Run& run);
+
+}  // namespace ktour::frontier

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ktour/number.hpp"
+#include "ktour/question.hpp"
+#include "run/run.hpp"
+
+namespace ktour::plan {
+
+/// Counts whole rectangles of one height, and of rising lengths up to `last`, by sweeps that they share.
+class StripSweeps {
+public:
+    StripSweeps(std::uint32_t last, Run& run);
+    ~StripSweeps();
+
+    /// Nothing if the question has constraints, if sharing would not pay yet, or if the sweeps have not fitted.
+    std::optional<Count> count(const Question& question, std::uint32_t length);
+
+private:
+    struct Sweeps;
+
+    std::uint32_t last_;
+    Run& run_;
+    bool fits_ = true;
+    std::unique_ptr<Sweeps> sweeps_;
+};
+
+}  // namespace ktour::plan

@@ -6,6 +6,7 @@ find_package(fmt 8 REQUIRED CONFIG)
 find_package(nlohmann_json 3.10 REQUIRED CONFIG)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
+find_package(ICU REQUIRED COMPONENTS i18n uc)
 
 # Only some distributions ship zstd's CMake package; all ship its pkg-config file.
 find_package(PkgConfig REQUIRED)

@@ -5,6 +5,7 @@ find_dependency(TBB CONFIG)
 find_dependency(fmt CONFIG)
 find_dependency(OpenSSL COMPONENTS Crypto)
 find_dependency(ZLIB)
+find_dependency(ICU COMPONENTS i18n uc)
 find_dependency(PkgConfig)
 pkg_check_modules(KTOUR_ZSTD REQUIRED QUIET IMPORTED_TARGET libzstd)
 

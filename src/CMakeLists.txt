@@ -8,7 +8,7 @@ target_include_directories(ktour INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(ktour PRIVATE KTOUR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ktour PRIVATE
-    Threads::Threads TBB::tbb fmt::fmt OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD
+    Threads::Threads TBB::tbb fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # With KTOUR_UNITY each folder is one translation unit, so a file's private names must be unique in its folder.
@@ -24,5 +24,13 @@ if(KTOUR_PROGRAM)
     add_executable(ktour_program ${sources})
     ktour_configure(ktour_program)
     target_link_libraries(ktour_program PRIVATE ktour Boost::program_options fmt::fmt nlohmann_json::nlohmann_json)
+    # Loading ICU's shared libraries would add a quarter to the time of a short command. Its archives are not
+    # position-independent, so only the program can take them.
+    cmake_path(GET ICU_UC_LIBRARY_RELEASE PARENT_PATH icu_folder)
+    set(icu_archives ${icu_folder}/libicui18n.a ${icu_folder}/libicuuc.a ${icu_folder}/libicudata.a)
+    if(EXISTS ${icu_folder}/libicudata.a)
+        target_link_libraries(ktour_program PRIVATE ${icu_archives} ${CMAKE_DL_LIBS})
+        target_link_options(ktour_program PRIVATE LINKER:--as-needed)
+    endif()
     set_target_properties(ktour_program PROPERTIES OUTPUT_NAME ktour RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

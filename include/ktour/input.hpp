@@ -31,6 +31,8 @@ struct Input {
     /// What numbers count from: 0 or 1.
     std::optional<unsigned> base = {};
     bool use_manifest = true;
+    /// The signs for a hole in a grid, where that is not `#`. A blank means that holes are left blank.
+    std::string hole_chars = {};
 };
 
 /// The board, start, end and step numbers that a board file draws, for the knight. `hole_chars` names the signs for a

@@ -15,16 +15,14 @@ OptionGroup input_options() {
 
 Input input_of(const Arguments& arguments) {
     Input input{.path = arguments.operands().front(),
-
                 .form = arguments.choice<Form>("from"),
                 .base = arguments.choice<unsigned>("base"),
-                .use_manifest = !arguments.has("no-manifest")};
+                .use_manifest = !arguments.has("no-manifest"),
+                .hole_chars = arguments.text("hole").value_or("")};
     if (const auto board = arguments.text("board")) {
         if (*board == "-" && input.path == "-")
             refuse("the board and the tours cannot both come from standard input; put one in a file");
         input.question = read_board(arguments, *board);
-    } else if (arguments.has("hole")) {
-        refuse("--hole is for a board file; give one with --board, or make a hole with --remove SQ");
     }
     input.amend = [&arguments, drawn = input.question](Question& question) {
         // An option takes the place of a manifest's start or end. With a board file's, it has to agree.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <new>
 
 #include "base/fail.hpp"
@@ -18,6 +19,8 @@ namespace {
 
 /// A zstd frame may refer back 2^27 bytes, which covers `zstd --ultra -22` and `zstd --long`.
 constexpr int max_window_log = 27;
+/// The window of zstd's default level, which fits the memory that any run with files has.
+constexpr int min_window_log = 21;
 
 using namespace std::string_view_literals;
 
@@ -50,6 +53,11 @@ private:
                 waiting_ = piece_;
             }
             if (waiting_.empty() && between_frames_) return 0;
+            if (between_frames_ && waiting_.front() == '\0') {  // tapes and dd pad a file to whole records
+                waiting_.remove_prefix(1);
+                ++position_;
+                continue;
+            }
             const Step done = step(waiting_, space);
             if (waiting_.empty() && done.produced == 0 && !done.ends_frame) {
                 refuse("{} is cut short: it ends at byte {}, inside compressed data; copy it or make it again", name_,
@@ -72,9 +80,11 @@ private:
 
 class ZstdDecompressor : public Decompressor {
 public:
-    ZstdDecompressor(ByteSource& packed, const std::string& name) : Decompressor(packed, name) {
+    ZstdDecompressor(ByteSource& packed, const std::string& name, std::uint64_t memory)
+        : Decompressor(packed, name),
+          window_log_(std::clamp(static_cast<int>(std::bit_width(memory)) - 1, min_window_log, max_window_log)) {
         if (!context_) throw std::bad_alloc();
-        ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, max_window_log);
+        ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log_);
     }
 
 private:
@@ -87,13 +97,15 @@ private:
             case ZSTD_error_memory_allocation: throw std::bad_alloc();
             case ZSTD_error_frameParameter_windowTooLarge:
                 refuse(
-                    "{} has a zstd frame that needs more than the limit of {} to unpack; pipe it through "
+                    "{} has a zstd frame that needs more than the limit of {} to unpack; {}pipe it through "
                     "`zstd -dc --long=31`",
-                    name(), describe_bytes(1 << max_window_log));
+                    name(), describe_bytes(1 << window_log_),
+                    window_log_ < max_window_log ? "raise `memory`, or " : "");
             default: refuse_damage(ZSTD_getErrorName(result));
         }
     }
 
+    int window_log_;
     std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
@@ -148,10 +160,10 @@ bool is_zstd(std::string_view head) {
 
 }  // namespace
 
-std::unique_ptr<ByteSource> open_decompressor(ByteSource& bytes, const std::string& name) {
+std::unique_ptr<ByteSource> open_decompressor(ByteSource& bytes, const std::string& name, std::uint64_t memory) {
     constexpr std::size_t longest_magic = 6;
     const std::string_view head = bytes.peek(longest_magic);
-    if (is_zstd(head)) return std::make_unique<ZstdDecompressor>(bytes, name);
+    if (is_zstd(head)) return std::make_unique<ZstdDecompressor>(bytes, name, memory);
     if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipDecompressor>(bytes, name);
     for (const ForeignPacking& packing : foreign_packings) {
         if (head.starts_with(packing.magic)) refuse("{} is {}; {}", name, packing.what, packing.remedy);

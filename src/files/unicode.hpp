@@ -9,9 +9,9 @@
 
 namespace ktour {
 
-/// Drops a byte order mark. Then, if the bytes are UTF-16, UTF-32 or have bare carriage returns for line ends, returns
-/// a source that reads them as UTF-8 with line feeds; else null. Throws Error if they are no text at all.
-std::unique_ptr<ByteSource> open_transcoder(ByteSource& bytes, const std::string& name);
+/// A source of the text in UTF-8, if ICU finds the bytes to be UTF-16 or UTF-32; else null. Any other text is ASCII
+/// where it matters, and ICU cannot tell code pages apart in rows of numbers.
+std::unique_ptr<ByteSource> open_wide_text(ByteSource& bytes, const std::string& name);
 
 struct Character {
     char32_t point = 0;

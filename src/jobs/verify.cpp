@@ -60,18 +60,19 @@ VerifyResult verify(const Input& input, const VerifyOptions& options) {
         if (repeats) repeats->prepare(block, slot);
     };
     const auto consume = [&](ReadBlock& block, std::size_t slot) {
-        if (block.bad.empty() && !repeats && !options.report_valid) {
+        if (block.apart.empty() && !repeats && !options.report_valid) {
             result.valid += block.valid.size();
             return;
         }
-        auto bad = block.bad.begin();
+        auto apart = block.apart.begin();
         for (std::uint64_t position = 0, size = block.size(); position < size; ++position) {
             TourReport tour{block.first + position + 1, 0, {.legal_steps = reader.rules().board.size()}};
-            if (bad != block.bad.end() && bad->position == position) {
-                tour.line = bad->line;
-                tour.verdict = std::move(bad++->verdict);
+            if (apart != block.apart.end() && apart->position == position) {
+                if (repeats && apart->verdict.valid()) reader.refuse_other_board(block, *apart);
+                if (!apart->verdict.valid()) tour.line = apart->line;
+                tour.verdict = std::move(apart++->verdict);
             } else if (repeats) {
-                tour.repeats = repeats->find(slot, position - (bad - block.bad.begin()), tour.number);
+                tour.repeats = repeats->find(slot, position - (apart - block.apart.begin()), tour.number);
             }
             if (tour.repeats) {
                 tour.verdict.fault = Fault::repeat;

@@ -8,14 +8,15 @@ namespace {
 
 class ArchiveTours : public TourSource {
 public:
-    ArchiveTours(std::unique_ptr<ArchiveReader> archive, const Question& question)
-        : archive_(std::move(archive)), rules_(question) {}
+    ArchiveTours(std::unique_ptr<ArchiveReader> archive, Given given)
+        : TourSource(std::move(given)), archive_(std::move(archive)) {
+        settle(given_.question_on(archive_->question().board));
+    }
 
-    const Rules& rules() const override { return rules_; }
     std::optional<std::uint64_t> total() const override { return archive_->total(); }
 
     std::uint64_t block_memory() const override {
-        const TourBatch batch(rules_.board);
+        const TourBatch batch(rules().board);
         const std::size_t cell_bytes = batch.with_cells([](const auto& cells) { return sizeof cells.front(); });
         return TourSource::block_memory() + archive::most_block_squares * cell_bytes;
     }
@@ -40,7 +41,7 @@ public:
         const std::uint64_t first = std::clamp(begin_, stored.first, stored.first + stored.tours);
         raw.place = {first, std::clamp(end_, first, stored.first + stored.tours) - first};
         TourBatch tours = archive_->decode(stored, {first - stored.first, raw.place->tours});
-        Checker checker(rules_);
+        Checker checker(rules());
         std::vector<Square> tour;
         const auto keep_until = [&](std::size_t end) {
             if (end > block.size()) block.valid.append(tours, block.size(), end - block.size());
@@ -50,10 +51,10 @@ public:
                 if (checker.is_valid(std::span(cells).subspan(at * tours.length(), tours.length()))) continue;
                 keep_until(at);
                 tours.get(at, tour);
-                block.bad.push_back({at, 0, checker.check(tour)});
+                block.apart.push_back({at, 0, checker.check(tour)});
             }
         });
-        if (block.bad.empty()) {
+        if (block.apart.empty()) {
             block.valid = std::move(tours);
         } else {
             keep_until(tours.size());
@@ -62,15 +63,14 @@ public:
 
 private:
     std::unique_ptr<ArchiveReader> archive_;
-    Rules rules_;
     std::uint64_t begin_ = 0;
     std::uint64_t end_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TourSource> open_archive(std::unique_ptr<ArchiveReader> archive, const Question& question) {
-    return std::make_unique<ArchiveTours>(std::move(archive), question);
+std::unique_ptr<TourSource> open_archive(std::unique_ptr<ArchiveReader> archive, Given given) {
+    return std::make_unique<ArchiveTours>(std::move(archive), std::move(given));
 }
 
 }  // namespace ktour::reading

@@ -9,6 +9,7 @@
 #include "files/byte_source.hpp"
 #include "files/unicode.hpp"
 #include "read/board_table.hpp"
+#include "read/plain_text.hpp"
 
 namespace ktour {
 namespace {
@@ -119,8 +120,8 @@ Question question_of(const BoardTable& table, std::string_view hole_chars, const
 }
 
 Question read_board(ByteSource& bytes, std::string_view hole_chars, const std::string& name) {
-    const auto transcoder = open_transcoder(bytes, name);
-    const std::string_view text = (transcoder ? *transcoder : bytes).peek(max_board_file_bytes + 1);
+    reading::PlainText plain(bytes, name);
+    const std::string_view text = plain.source().peek(max_board_file_bytes + 1);
     if (text.size() > max_board_file_bytes) {
         refuse(
             "{} is larger than a board file may be ({}); give the board as ROWSxCOLS, with `Board::remove()` for its "

@@ -1,31 +1,23 @@
-// Tours in JSON. They are turned into lines of text, so that one reader decides what their entries mean.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <cstddef>
 #include <string_view>
 
-#include "read/clues.hpp"
-#include "read/reading.hpp"
-#include "read/tour_reader.hpp"
+#include "read/rows.hpp"
 
 namespace ktour::reading {
 
-/// Whether the text begins with a JSON object.
-bool opens_json_object(std::string_view text);
+/// What became of the value in JSON that a text begins with.
+struct JsonValue {
+    /// How much of the text it takes, or was read up to the error.
+    std::size_t length = 0;
+    bool is_valid = false;
+};
 
-/// Whether at least half of the lines that could hold a tour open a JSON object.
-bool is_mostly_json(std::string_view lines);
+/// Adds the rows of the value's tours, or of the flaw that it has none.
+JsonValue add_json_rows(std::string_view text, const Row& like, LexSettings settings, Rows& rows);
 
-/// JSON that is spread over lines, or that is one list of many things, written again with one thing a line. Nothing if
-/// the text is not JSON.
-std::optional<std::string> json_as_lines(std::string_view document);
-
-/// The tours of some JSON lines as lines of plain text. Adds to the clues what the first object tells.
-std::string json_tours_as_text(std::string_view lines, Clues& clues);
-
-/// Like decode_text(), for one object a line. Empty lines are left out unless `every_line`.
-void decode_json_lines(std::string_view lines, const Reading& reading, const Rules& rules, bool every_line,
-                       ReadBlock& block);
+/// Adds a tour that is unreadable for this reason.
+void add_flaw(std::string_view why, Row row, Rows& rows);
 
 }  // namespace ktour::reading

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "files/unicode.hpp"
@@ -22,24 +23,67 @@ bool take_plain_number(const char*& at, const char* end, Square& number) {
     return at > begin && at - begin <= most_digits;
 }
 
+/// Options that do not fit a board matter only if it is chosen.
+Rules rules_or_objection(const Given& given, const Board& drawn, std::exception_ptr& objection) {
+    try {
+        return Rules(given.question_on(drawn));
+    } catch (const Error&) {
+        if (given.question) throw;
+        objection = std::current_exception();
+        return Rules(Question{drawn});
+    }
+}
+
+std::string spelling(const Token& token, const WrittenTour& tour) {
+    return token.length == 0 && token.is_entry() ? std::to_string(token.value) : std::string(token.in(tour.text));
+}
+
+std::string describe_stray(const Token& token, const WrittenTour& tour, std::string_view noun) {
+    return fmt::format(
+        "{} is not {}",
+        token.length == 0 && !token.is_entry() ? "an empty cell" : quote(spelling(token, tour), shown_entry_bytes),
+        noun);
+}
+
 }  // namespace
 
-Judge::Judge(const Rules& rules, const Reading& reading) : board_(rules.board), reading_(reading), checker_(rules) {}
+Judge::Judge(const Given& given, const Board& drawn)
+    : every_line_(given.every_line), rules_(rules_or_objection(given, drawn, objection_)) {}
 
-Verdict Judge::judge(const WrittenTour& tour) {
+const Rules& Judge::rules() const {
+    if (objection_) std::rethrow_exception(objection_);
+    return rules_;
+}
+
+bool Judge::place(const WrittenTour& tour, const Reading& reading) {
+    reading_ = reading;
     squares_.clear();
-    const auto flaw = reading_.form == Form::grid ? place_grid(tour) : place_list(tour);
+    flaw_ = reading_.form == Form::grid ? place_grid(tour) : place_list(tour);
+    if (reading_.as_successors) follow_successors();
     if (reading_.form != Form::grid) drop_restated_squares();
-    if (!flaw && checker_.is_valid(squares_)) return {.legal_steps = board_.size()};
+    is_valid_ = !flaw_ && checker_.is_valid(squares_);
+    if (is_valid_) return true;
+    if (!bare_checker_) bare_checker_.emplace(bare_rules_);
+    return !flaw_ && bare_checker_->is_valid(squares_);
+}
 
-    Verdict verdict = checker_.check(squares_);
-    if (!flaw || verdict.legal_steps < squares_.size()) return verdict;
-    return {flaw->fault, verdict.legal_steps, fmt::format("step {}: {}", verdict.legal_steps + 1, flaw->why)};
+Verdict Judge::verdict(bool constrained) {
+    if (is_valid_) return {.legal_steps = board_.size()};
+    Verdict verdict = (constrained ? checker_ : *bare_checker_).check(squares_);
+    if (!flaw_ || verdict.legal_steps < squares_.size()) return verdict;
+    return {flaw_->fault, verdict.legal_steps, fmt::format("step {}: {}", verdict.legal_steps + 1, flaw_->why)};
+}
+
+/// Turns the square after each square into the cycle from the first square on.
+void Judge::follow_successors() {
+    const std::vector<Square> next = std::exchange(squares_, {0});
+    while (next.size() == board_.frame_size() && squares_.size() <= next.size())
+        squares_.push_back(next[squares_.back()]);
 }
 
 /// A list of moves (a1-b3, b3-c5) names each inner square twice, and a closed tour may name its first again.
 void Judge::drop_restated_squares() {
-    bool is_list_of_moves = squares_.size() >= 4 && squares_.size() % 2 == 0 && !reading_.every_line;
+    bool is_list_of_moves = squares_.size() >= 4 && squares_.size() % 2 == 0 && !every_line_;
     for (std::size_t at = 1; is_list_of_moves && at + 1 < squares_.size(); at += 2) {
         is_list_of_moves = squares_[at] == squares_[at + 1];
     }
@@ -60,22 +104,27 @@ std::optional<Judge::Flaw> Judge::place_list(const WrittenTour& tour) {
     const std::int64_t rows = board_.rows();
     const std::int64_t cols = board_.cols();
     const std::int64_t base = reading_.base;
+    const bool is_index = reading_.form == Form::indices;
+    const bool is_name = reading_.form == Form::squares;
     for (std::span<const Token> rest = tour.tokens; !rest.empty(); rest = rest.subspan(width)) {
         const auto entry = rest.first(std::min(width, rest.size()));
-        if (const auto word = std::ranges::find(entry, Token::word, &Token::kind); word != entry.end()) {
+        const auto is_stray = [&](const Token& token) {
+            return token.kind != (is_name ? Token::square : Token::number);
+        };
+        if (const auto stray = std::ranges::find_if(entry, is_stray); stray != entry.end()) {
             constexpr std::array<std::string_view, 4> nouns = {"a square", "", "an index", "a row or a column"};
-            return Flaw{Fault::unreadable, fmt::format("{} is not {}", quote(word->in(tour.text), shown_entry_bytes),
-                                                       nouns.at(static_cast<std::size_t>(reading_.form)))};
+            return Flaw{Fault::unreadable,
+                        describe_stray(*stray, tour, nouns.at(static_cast<std::size_t>(reading_.form)))};
         }
         if (entry.size() < width) return Flaw{Fault::unreadable, "the last pair has a row but no column"};
 
-        const bool is_index = reading_.form == Form::indices;
-        const bool is_name = reading_.form == Form::squares;
-        const std::int64_t row = is_index ? 0 : is_name ? rows - entry.front().value : entry.front().value - base;
-        const std::int64_t col = is_name ? entry.front().file - 1 : entry.back().value - base;
+        const Token& first = reading_.column_first ? entry.back() : entry.front();
+        const Token& second = reading_.column_first ? entry.front() : entry.back();
+        const std::int64_t row = is_index ? 0 : is_name ? rows - first.value : first.value - base;
+        const std::int64_t col = is_name ? first.file - 1 : second.value - base;
         if (row < 0 || row >= rows || col < 0 || col >= (is_index ? rows * cols : cols)) {
-            std::string text(entry.front().in(tour.text));
-            if (width == 2) text.append(",").append(entry.back().in(tour.text));
+            std::string text = spelling(entry.front(), tour);
+            if (width == 2) text.append(",").append(spelling(entry.back(), tour));
             return Flaw{Fault::off_board,
                         fmt::format("{} is off the {}x{} board", quote(text, shown_entry_bytes), rows, cols)};
         }
@@ -87,12 +136,12 @@ std::optional<Judge::Flaw> Judge::place_list(const WrittenTour& tour) {
 /// Finds the square of each number. A row may leave out its holes, as one does that draws them as blanks.
 std::optional<Judge::Flaw> Judge::gather_cells(const WrittenTour& tour) {
     cells_.clear();
-    const bool is_flat = reading_.grouping == Grouping::line;
+    const bool is_flat = tour.rows() == 1;
     const std::size_t rows = is_flat ? 1 : board_.rows();
     const Square width = is_flat ? board_.frame_size() : board_.cols();
-    if (const auto word = std::ranges::find(tour.tokens, Token::word, &Token::kind); word != tour.tokens.end()) {
-        return Flaw{Fault::unreadable,
-                    fmt::format("{} is not a step number", quote(word->in(tour.text), shown_entry_bytes))};
+    const auto is_stray = [](const Token& token) { return token.kind == Token::word || token.kind == Token::square; };
+    if (const auto stray = std::ranges::find_if(tour.tokens, is_stray); stray != tour.tokens.end()) {
+        return Flaw{Fault::unreadable, describe_stray(*stray, tour, "a step number")};
     }
     for (std::size_t row = 0; row < tour.rows(); ++row) {
         const auto cells = tour.row(row);
@@ -146,9 +195,9 @@ std::optional<Judge::Flaw> Judge::place_grid(const WrittenTour& tour) {
     return Flaw{Fault::repeat, gap < position ? missing + ", and " + repeated : repeated + ", and " + missing};
 }
 
-bool Judge::accepts_plain_line(std::string_view line) {
-    if (reading_.grouping != Grouping::line || reading_.left_labels || reading_.form == Form::grid) return false;
+bool Judge::accepts_plain_line(std::string_view line, const Reading& reading) {
     if (line.size() < board_.size()) return false;
+    reading_ = reading;
     squares_.resize(board_.size());
     const bool is_plain = reading_.form == Form::squares ? parse_plain_squares(line) : parse_plain_numbers(line);
     return is_plain && checker_.is_valid(squares_);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <exception>
 #include <optional>
 #include <span>
 #include <string>
@@ -7,20 +9,30 @@
 #include <vector>
 
 #include "board/check.hpp"
-#include "read/reading.hpp"
-#include "read/text_scanner.hpp"
+#include "read/given.hpp"
+#include "read/shape.hpp"
 
 namespace ktour::reading {
 
-/// Puts written tours on a board, and checks them. Each thread needs its own.
+/// Puts written tours on one board, and checks them. Each thread needs its own.
 class Judge {
 public:
-    Judge(const Rules& rules, const Reading& reading);
+    /// The board gets the user's piece, holes and constraints.
+    Judge(const Given& given, const Board& drawn);
+    Judge(const Judge&) = delete;
+    Judge& operator=(const Judge&) = delete;
 
-    Verdict judge(const WrittenTour& tour);
+    /// Throws Error if the user's options do not fit the board.
+    const Rules& rules() const;
+    const Board& board() const { return rules_.board; }
+
+    /// Whether these are the moves of a tour. A constraint does not make a reading more or less likely.
+    bool place(const WrittenTour& tour, const Reading& reading);
+    /// On what was placed last, with or without the constraints.
+    Verdict verdict(bool constrained);
 
     /// The fast way for a line as we write it: true if it is one and holds a valid tour. False says nothing.
-    bool accepts_plain_line(std::string_view line);
+    bool accepts_plain_line(std::string_view line, const Reading& reading);
 
     /// The last tour, or as much of it as could be placed.
     std::span<const Square> squares() const { return squares_; }
@@ -35,13 +47,22 @@ private:
     std::optional<Flaw> place_list(const WrittenTour& tour);
     std::optional<Flaw> place_grid(const WrittenTour& tour);
     std::optional<Flaw> gather_cells(const WrittenTour& tour);
+    void follow_successors();
     void drop_restated_squares();
     bool parse_plain_squares(std::string_view line);
     bool parse_plain_numbers(std::string_view line);
 
-    const Board& board_;
+    bool every_line_;
+    std::exception_ptr objection_;
+    Rules rules_;
+    const Board& board_ = rules_.board;
+    Checker checker_{rules_};
+    Rules bare_rules_{Question{board_}};
+    std::optional<Checker> bare_checker_;
+
     Reading reading_;
-    Checker checker_;
+    std::optional<Flaw> flaw_;
+    bool is_valid_ = false;
     std::vector<Square> squares_;
 
     struct NumberedCell {

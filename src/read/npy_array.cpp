@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <iterator>
+#include <cmath>
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
@@ -49,6 +49,19 @@ std::string_view npy_field(std::string_view header, std::string_view key, const 
     return trim(rest.substr(1));
 }
 
+/// IEEE 754's binary16, for which C++20 has no type.
+double from_half(std::uint64_t bits) {
+    constexpr int fraction_bits = 10;
+    constexpr int bias = 15;
+    constexpr int special_exponent = 31;
+    constexpr std::uint64_t sign_bit = 0x8000;
+    const auto exponent = static_cast<int>(bits >> fraction_bits & special_exponent);
+    const auto fraction = static_cast<double>(bits % (1 << fraction_bits) + (exponent > 0 ? 1 << fraction_bits : 0));
+    const double size =
+        exponent == special_exponent ? NAN : std::ldexp(fraction, std::max(exponent, 1) - bias - fraction_bits);
+    return (bits & sign_bit) != 0 ? -size : size;
+}
+
 }  // namespace
 
 NpyArray::NpyArray(ByteSource& bytes, const std::string& name) {
@@ -56,7 +69,7 @@ NpyArray::NpyArray(ByteSource& bytes, const std::string& name) {
 
     const std::string_view quoted = npy_field(header, "'descr'", name);
     const std::string_view type = quoted.starts_with('\'') ? quoted.substr(1, quoted.find('\'', 1) - 1) : "records";
-    constexpr std::string_view known_types = " u1 u2 u4 u8 i1 i2 i4 i8 f4 f8 ";
+    constexpr std::string_view known_types = " u1 u2 u4 u8 i1 i2 i4 i8 f2 f4 f8 ";
     if (type.size() != 3 || std::string_view("<>|=").find(type[0]) == std::string_view::npos ||
         known_types.find(fmt::format(" {} ", type.substr(1))) == std::string_view::npos) {
         refuse("{} is a NumPy array of {}; save it as integers, with astype(int)", name, quote(type));
@@ -92,26 +105,14 @@ NpyArray::NpyArray(ByteSource& bytes, const std::string& name) {
     item_bytes = values * value_bytes;
 }
 
-std::string NpyArray::as_text(std::string_view values) const {
-    std::string text;
-    const auto out = std::back_inserter(text);
-    for (std::uint64_t count = 1; !values.empty(); ++count) {
-        std::uint64_t bits = take_little_endian(values, value_bytes);
-        const auto unused = static_cast<int>(64 - 8 * value_bytes);
-        if (big_endian) bits = __builtin_bswap64(bits) >> unused;
-        if (kind == 'u') {
-            fmt::format_to(out, "{}", bits);
-        } else if (kind == 'i') {
-            fmt::format_to(out, "{}", static_cast<std::int64_t>(bits << unused) >> unused);
-        } else {
-            fmt::format_to(out, "{:.10g}",
-                           value_bytes == 8 ? std::bit_cast<double>(bits)
-                                            : std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-        }
-        text += count % shape.back() == 0 ? '\n' : ' ';
-        if (shape.size() == 3 && count % (item_bytes / value_bytes) == 0) text += '\n';
-    }
-    return text;
+double NpyArray::take(std::string_view& values) const {
+    std::uint64_t bits = take_little_endian(values, value_bytes);
+    const auto unused = static_cast<int>(64 - 8 * value_bytes);
+    if (big_endian) bits = __builtin_bswap64(bits) >> unused;
+    if (kind == 'u') return static_cast<double>(bits);
+    if (kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
+    if (value_bytes == sizeof(double)) return std::bit_cast<double>(bits);
+    return value_bytes == sizeof(float) ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : from_half(bits);
 }
 
 std::string NpyArray::in_c_order(std::string_view values) const {

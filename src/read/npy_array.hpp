@@ -14,9 +14,8 @@ struct NpyArray {
     /// Reads the header. Throws Error unless the array has one to three axes of plain numbers.
     NpyArray(ByteSource& bytes, const std::string& name);
 
-    /// The values of whole items as text: a line for each run along the last axis, and an empty line after each item
-    /// that has two axes of its own.
-    std::string as_text(std::string_view values) const;
+    /// Takes the next value off the front of `values`.
+    double take(std::string_view& values) const;
 
     /// Values that are stored with the first axis changing fastest, in the usual order.
     std::string in_c_order(std::string_view values) const;

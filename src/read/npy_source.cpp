@@ -1,36 +1,57 @@
-// People save tours as rows of indices, as grids and as pairs, one tour or many. Written out as text, an array is one
-// of the layouts that the survey knows, so only our own kind of array has a path of its own.
+// People save tours as rows of indices, as grids and as pairs, one tour or many. An array has rows as a text has, so
+// only our own kind of array has a path of its own.
 #include <algorithm>
 #include <cstring>
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "read/limits.hpp"
-#include "read/line_decoder.hpp"
 #include "read/npy_array.hpp"
-#include "read/survey.hpp"
 #include "read/tour_source.hpp"
 
 namespace ktour::reading {
 namespace {
 
-class NpySource : public TourSource {
+/// A row for each run along the last axis.
+class ArrayRows : public Rows {
 public:
-    NpySource(ByteSource& bytes, Clues clues)
-        : clues_(std::move(clues)),
-          array_(bytes, clues_.name),
-          values_(&bytes),
-          findings_(examine()),
-          rules_(findings_.question) {}
+    /// The values are whole items. Each is one tour, or else all are one paragraph.
+    ArrayRows(const Given& given, const NpyArray& array, std::string_view values, bool one_tour_an_item)
+        : Rows(given), array_(array), values_(values), one_tour_an_item_(one_tour_an_item) {}
 
-    const Rules& rules() const override { return rules_; }
-    std::string assumptions() const override { return findings_.assumptions; }
-
-    std::optional<std::uint64_t> total() const override {
-        return is_one_tour_an_item() ? std::optional(array_.items) : std::nullopt;
+private:
+    bool fetch() override {
+        if (values_.empty()) return false;
+        const Row row{.form = array_.shape.size() < 3 ? std::optional(Form::indices) : std::nullopt,
+                      .opens_paragraph = one_tour_an_item_ && values_.size() % array_.item_bytes == 0,
+                      .is_whole_tour = one_tour_an_item_,
+                      .is_spelled = true};
+        given().check_memory(array_.shape.back() * token_bytes);
+        for (std::uint64_t count = array_.shape.back(); count > 0; --count) add_number(array_.take(values_));
+        add_row(row);
+        return true;
     }
 
-    void want(std::uint64_t begin, std::uint64_t) override { wanted_ = is_one_tour_an_item() ? begin : 0; }
+    const NpyArray& array_;
+    std::string_view values_;
+    bool one_tour_an_item_;
+};
+
+class NpySource : public TourSource {
+public:
+    NpySource(ByteSource& bytes, Given given)
+        : TourSource(std::move(given)), array_(bytes, given_.name), values_(&bytes) {
+        given_.every_line = false;
+        if (array_.fortran_order) reorder();
+        find_usual();
+        settle(question_for(given_, usual_));
+    }
+
+    std::optional<std::uint64_t> total() const override {
+        return one_tour_an_item_ ? std::optional(array_.items) : std::nullopt;
+    }
+
+    void want(std::uint64_t begin, std::uint64_t) override { wanted_ = one_tour_an_item_ ? begin : 0; }
 
     bool read(RawBlock& raw) override {
         do {
@@ -38,22 +59,23 @@ public:
             if (items_read_ == array_.items) {
                 if (values_->peek(1).empty()) return false;
                 refuse("{} goes on after the {} rows that its NumPy header announces; save the array again",
-                       clues_.name, array_.items);
+                       given_.name, array_.items);
             }
-            const bool is_piecemeal = is_one_tour_an_item();
             const std::uint64_t count =
-                std::min(array_.items - items_read_, is_piecemeal ? items_in(block_bytes) : array_.items);
+                std::min(array_.items - items_read_, one_tour_an_item_ ? items_in(block_bytes) : array_.items);
             if (values_->read(raw.bytes, checked_bytes(count, max_tour_bytes)) < count * array_.item_bytes)
                 refuse_cut();
-            if (is_piecemeal) raw.place = {items_read_, count};
+            if (one_tour_an_item_) raw.place = {items_read_, count};
             items_read_ += count;
         } while (items_read_ <= wanted_);
         return true;
     }
 
     void decode(ReadBlock& block) const override {
-        if (!decode_plain(block)) decode_text(array_.as_text(block.raw.bytes), findings_.reading, rules_, block);
-        for (BadTour& bad : block.bad) bad.line = 0;
+        if (decode_plain(block)) return;
+        ArrayRows rows(given_, array_, block.raw.bytes, one_tour_an_item_);
+        for (TourFinder finder(rows, given_, &*usual_, true); finder.add_next(block);) {
+        }
     }
 
 private:
@@ -65,54 +87,64 @@ private:
             refuse(
                 "{} would have to be read whole, and is larger than the limit of {} for that; save it as tours by "
                 "steps, through numpy.ascontiguousarray",
-                clues_.name, describe_bytes(static_cast<double>(limit)));
+                given_.name, describe_bytes(static_cast<double>(limit)));
         }
+        given_.check_memory(2 * items * array_.item_bytes);
         return items * array_.item_bytes;
     }
 
     [[noreturn]] void refuse_cut() const {
-        refuse("{} is cut short: its NumPy header announces {} rows; copy it or make it again", clues_.name,
+        refuse("{} is cut short: its NumPy header announces {} rows; copy it or make it again", given_.name,
                array_.items);
     }
 
-    Findings examine() {
-        if (array_.fortran_order) {
-            const std::size_t size = checked_bytes(array_.items, max_document_bytes);
-            const std::string_view stored = values_->peek(size + 1);
-            if (stored.size() < size) refuse_cut();
-            reordered_ = array_.in_c_order(stored.substr(0, size)).append(stored.substr(size));
-            values_ = &reordered_source_.emplace(reordered_);
-        }
-        clues_.suggests_indices = array_.shape.size() < 3;
-        clues_.every_line = false;
-        constexpr std::size_t first_sample_bytes = block_bytes / 16;  // a value takes several bytes as text
-        for (std::uint64_t items = items_in(first_sample_bytes);; items *= 4) {
-            items = std::min(items, array_.items);
-            const std::string_view values = values_->peek(checked_bytes(items, max_tour_bytes));
-            if (values.size() < items * array_.item_bytes) refuse_cut();
-            if (auto findings = survey({array_.as_text(values), items == array_.items}, clues_)) {
-                findings->reading.every_line = findings->reading.grouping == Grouping::line && array_.shape.size() < 3;
-                return std::move(*findings);
-            }
-        }
+    /// The first `items`, or all.
+    std::string_view peek_items(std::uint64_t items, std::size_t limit) {
+        const std::size_t size = checked_bytes(std::min(items, array_.items), limit);
+        const std::string_view values = values_->peek(size);
+        if (values.size() < size) refuse_cut();
+        return values;
     }
 
-    bool is_one_tour_an_item() const {
-        const Reading& reading = findings_.reading;
-        if (array_.shape.size() < 3) return reading.grouping == Grouping::line;
-        return reading.grouping == Grouping::paragraph && reading.header_lines == 0 && !reading.column_labels &&
-               (reading.form != Form::grid || array_.shape[1] == rules_.board.rows());
+    void reorder() {
+        reordered_ = array_.in_c_order(peek_items(array_.items, max_document_bytes));
+        values_->drop(reordered_.size());
+        reordered_ += values_->peek(1);
+        values_ = &reordered_source_.emplace(reordered_);
+    }
+
+    /// Two axes are tours by steps, unless they come closer to a grid or to pairs.
+    void find_usual() {
+        const auto usual_in = [&](std::string_view values, bool one_tour_an_item, std::exception_ptr& refusal) {
+            try {
+                ArrayRows rows(given_, array_, values, one_tour_an_item);
+                return TourFinder(rows, given_, nullptr, true).find_usual();
+            } catch (const Error& error) {
+                if (error.kind() != Error::Kind::bad_input) throw;
+                if (!refusal) refusal = std::current_exception();
+                return std::optional<UsualLayout>();
+            }
+        };
+        std::exception_ptr refusal;
+        usual_ = usual_in(peek_items(items_in(block_bytes), max_tour_bytes), true, refusal);
+        const bool may_be_one_tour = array_.shape.size() == 2 && array_.items <= items_in(max_tour_bytes);
+        if (may_be_one_tour && !(usual_ && usual_->layout.is_valid)) {
+            const auto whole = usual_in(peek_items(array_.items, max_tour_bytes), false, refusal);
+            one_tour_an_item_ = !whole || whole->layout.length == 1 ||
+                                (usual_ && !whole->layout.is_valid && whole->layout.merit <= usual_->layout.merit);
+            if (!one_tour_an_item_) usual_ = whole;
+        }
+        if (!usual_ && refusal) std::rethrow_exception(refusal);
     }
 
     /// True if the block is rows of indices that are all valid tours.
     bool decode_plain(ReadBlock& block) const {
-        const Reading& reading = findings_.reading;
-        const std::size_t length = rules_.board.size();
-        if (array_.kind == 'f' || array_.big_endian || reading.form != Form::indices || reading.base != 0 ||
-            reading.grouping != Grouping::line || reading.left_labels || array_.shape.back() != length) {
+        const std::size_t length = rules().board.size();
+        if (array_.kind == 'f' || array_.big_endian || usual_->layout.reading != Reading{Form::indices} ||
+            array_.item_bytes != length * array_.value_bytes || !one_tour_an_item_) {
             return false;
         }
-        Checker checker(rules_);
+        Checker checker(rules());
         std::vector<Square> tour(length);
         const bool is_signed = array_.kind == 'i';
         const auto take_all = [&]<class Value>(Value) {
@@ -141,13 +173,11 @@ private:
         }
     }
 
-    Clues clues_;
     NpyArray array_;
     ByteSource* values_;
     std::string reordered_;
     std::optional<MemorySource> reordered_source_;
-    Findings findings_;
-    Rules rules_;
+    bool one_tour_an_item_ = true;
     std::uint64_t items_read_ = 0;
     std::uint64_t wanted_ = 0;
 };
@@ -156,8 +186,8 @@ private:
 
 bool looks_like_npy(std::string_view start) { return start.starts_with("\x93NUMPY"); }
 
-std::unique_ptr<TourSource> open_npy(ByteSource& bytes, Clues clues) {
-    return std::make_unique<NpySource>(bytes, std::move(clues));
+std::unique_ptr<TourSource> open_npy(ByteSource& bytes, Given given) {
+    return std::make_unique<NpySource>(bytes, std::move(given));
 }
 
 }  // namespace ktour::reading

@@ -1,54 +1,57 @@
 #include "read/shape.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <iterator>
+
+#include "read/limits.hpp"
 
 namespace ktour::reading {
 namespace {
 
-/// A bad tour may have a few entries too many. With this many times the squares, it is several tours.
+/// A list of moves names each square twice. With more entries than that, it is several tours.
 constexpr std::uint64_t most_entries_a_square = 2;
 
-/// Numbers that would leave more than this many squares for each entry are not rows and columns.
-constexpr std::uint64_t most_squares_a_pair = 64;
+/// This many indices have too many rectangles to be read on each. The first moves rule out nearly all.
+constexpr std::size_t fewest_screened_indices = 2048;
 
 bool is_number(const Token& token) { return token.kind == Token::number; }
 
-Shape shape_of_list(const WrittenTour& written, const Reading& reading) {
-    const bool is_pairs = reading.form == Form::pairs;
-    std::int64_t rows = 0;
-    std::int64_t cols = 0;
+struct Shape {
+    std::uint64_t rows = 0;
+    std::uint64_t cols = 0;
+    std::vector<Square> holes = {};
+    std::uint64_t entries = 0;
+};
+
+Shape shape_of_list(const Passage& list, Reach reach) {
+    const bool is_pairs = list.reading.form == Form::pairs;
+    Shape shape;
     std::uint64_t values = 0;
-    bool is_settled = written.is_closed;
-    const auto area = [&] { return static_cast<std::uint64_t>(rows * cols); };
-    const auto entries = [&] { return is_pairs ? values / 2 : values; };
-    for (std::size_t row = 0; row < written.rows(); ++row) {
-        const auto before = std::tuple(rows, cols, area() > 1 && entries() == area());
-        for (const Token& token : written.row(row)) {
-            if (token.kind == Token::word) continue;
-            std::int64_t& side = is_pairs && values % 2 == 1 ? cols : rows;
-            side = std::max<std::int64_t>(side, std::int64_t{token.value} + (is_pairs ? 1 - reading.base : 0));
-            cols = std::max<std::int64_t>(cols, token.file);
-            ++values;
+    for (std::size_t row = 0; list.has(row, reach); ++row) {
+        const Shape before = shape;
+        for (const Token& token : list.cells(row)) {
+            if (!token.is_entry()) continue;
+            std::uint64_t& side = is_pairs && values % 2 == 1 ? shape.cols : shape.rows;
+            side = std::max(static_cast<std::int64_t>(side),
+                            std::int64_t{token.value} + (is_pairs ? 1 - list.reading.base : 0));
+            shape.cols = std::max<std::uint64_t>(shape.cols, token.file);
+            shape.entries = ++values / list.reading.entry_width();
         }
-        const bool begins_next_tour = before == std::tuple(rows, cols, true);
-        if (reading.grouping == Grouping::count && begins_next_tour) {
-            return {static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(cols), {}, true};
-        }
+        const std::uint64_t area = shape.rows * shape.cols;
+        if (area > 1 && before.entries == area && before.rows * before.cols == area) return before;  // the next begins
+        if (row > 0 && (area > max_squares || shape.entries > most_entries_a_square * std::max<std::uint64_t>(area, 1)))
+            return {};
     }
-    const bool is_several = written.rows() > 1 && entries() > most_entries_a_square * area();
-    if (area() == 0 || is_several || (is_pairs && area() / most_squares_a_pair > entries() && is_settled)) return {};
-    return {static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(cols), {}, is_settled};
+    return shape;
 }
 
 /// A grid on one line shows its rows by brackets or semicolons.
-Shape shape_of_nested_grid(const WrittenTour& written) {
-    const std::vector<Token>& cells = written.tokens;
+Shape shape_of_nested_grid(std::span<const Token> cells) {
     if (cells.empty()) return {};
     const auto second_row = std::find_if(cells.begin() + 1, cells.end(), [](Token cell) { return cell.after_break; });
     const auto cols = static_cast<std::size_t>(second_row - cells.begin());
     if (cols == 1 || cols == cells.size() || cells.size() % cols != 0) return {};
-    Shape shape{cells.size() / cols, cols, {}, true};
+    Shape shape{cells.size() / cols, cols, {}, cells.size()};
     for (Square square = 0; square < cells.size(); ++square) {
         if (cells[square].kind == Token::hole) shape.holes.push_back(square);
     }
@@ -56,80 +59,178 @@ Shape shape_of_nested_grid(const WrittenTour& written) {
 }
 
 /// The width of the rows that have numbers. One of the first three may be wrong.
-std::size_t usual_width(const WrittenTour& written) {
+std::size_t usual_width(const Passage& grid, Reach reach) {
     std::vector<std::size_t> widths;
-    for (std::size_t row = 0; row < written.rows() && widths.size() < 3; ++row) {
-        if (std::ranges::any_of(written.row(row), is_number)) widths.push_back(written.row(row).size());
+    for (std::size_t row = 0; widths.size() < 3 && grid.has(row, reach); ++row) {
+        if (grid.rows[grid.first + row].entries > 0) widths.push_back(grid.cells(row).size());
     }
     if (widths.size() == 3 && widths[1] == widths[2]) return widths[1];
     return widths.empty() ? 0 : widths.front();
 }
 
-Shape shape_of_grid(const WrittenTour& written, const Reading& reading) {
-    Shape shape{.cols = usual_width(written), .is_settled = written.is_closed};
+Shape shape_of_grid(const Passage& grid, Reach reach) {
+    const std::int64_t base = grid.reading.base;
+    Shape shape{.cols = usual_width(grid, reach)};
     std::int64_t numbers = 0;
     std::int64_t highest = 0;
-    for (std::size_t row = 0; row < written.rows(); ++row) {
-        const auto cells = written.row(row);
+    for (std::size_t row = 0; grid.has(row, reach); ++row) {
+        const auto cells = grid.cells(row);
         const auto first_number = std::ranges::find_if(cells, is_number);
         if (first_number == cells.end() && cells.size() != shape.cols) continue;
-        const bool is_full = numbers > 0 && numbers == highest - reading.base + 1;
-        if (is_full && first_number != cells.end() && first_number->value >= reading.base &&
-            first_number->value <= highest) {
-            shape.is_settled = true;  // the next grid begins
-            break;
-        }
+        const bool is_full = numbers > 0 && numbers == highest - base + 1;
+        if (is_full && first_number != cells.end() && first_number->value >= base && first_number->value <= highest)
+            break;  // the next begins
         for (std::size_t col = 0; col < std::min<std::size_t>(cells.size(), shape.cols); ++col) {
             const Token& cell = cells[col];
             if (cell.kind == Token::hole) shape.holes.push_back(static_cast<Square>(shape.rows * shape.cols + col));
-            if (!is_number(cell) || cell.value < reading.base) continue;
+            if (!is_number(cell) || cell.value < base) continue;
             ++numbers;
             highest = std::max<std::int64_t>(highest, cell.value);
         }
-        ++shape.rows;
+        shape.entries = ++shape.rows * shape.cols;
+        if (static_cast<std::uint64_t>(numbers) > most_entries_a_square * (highest + 1)) return {};
     }
-    const bool is_several = static_cast<std::uint64_t>(numbers) > most_entries_a_square * (highest + 1);
-    return numbers == 0 || is_several ? Shape{} : shape;
+    return numbers == 0 ? Shape{} : shape;
+}
+
+std::vector<Board> rectangles_for(std::span<const Token> indices, std::int32_t base, const Given& given) {
+    std::vector<Board> boards;
+    for (std::uint64_t rows = 1; rows <= indices.size() && indices.size() <= max_squares; ++rows) {
+        if (indices.size() % rows != 0) continue;
+        const Board board(rows, indices.size() / rows);
+        if (indices.size() >= fewest_screened_indices) {
+            const Board amended = given.question_on(board).board;
+            const auto is_no_move = [&](const Token& from, const Token& to) {
+                return !amended.is_move(static_cast<Square>(from.value) - base, static_cast<Square>(to.value) - base);
+            };
+            if (std::ranges::adjacent_find(indices, is_no_move) != indices.end()) continue;
+        }
+        boards.push_back(board);
+    }
+    return boards;
 }
 
 }  // namespace
 
-Shape shape_of(const WrittenTour& written, const Reading& reading) {
-    if (reading.form == Form::indices) return {};
-    if (reading.form != Form::grid) return shape_of_list(written, reading);
-    return reading.grouping == Grouping::line ? shape_of_nested_grid(written) : shape_of_grid(written, reading);
+bool Passage::has(std::size_t index, Reach reach) const {
+    if (index == 0) return true;
+    if (reach == Reach::row || (reach == Reach::paragraphs && (rows[first].is_spelled || rows[first].is_whole_tour)))
+        return false;
+    if (!rows.has(first + index)) return false;
+    const Row& row = rows[first + index];
+    if (rows[first].is_whole_tour) return !row.opens_paragraph;
+    const bool is_alike =
+        row.is_spelled == rows[first].is_spelled && (row.has_names == rows[first].has_names || row.entries == 0);
+    return is_alike && (reach == Reach::paragraphs || !row.opens_paragraph);
+}
+
+std::span<const Token> Passage::without_labels(std::span<const Token> tokens) const {
+    if (reading.left_labels && !tokens.empty() && is_number(tokens.front())) tokens = tokens.subspan(1);
+    if (reading.right_labels && !tokens.empty() && is_number(tokens.back())) tokens = tokens.first(tokens.size() - 1);
+    const std::size_t width = tokens.size() / reading.abreast;
+    return tokens.subspan(reading.part * width, reading.part + 1 == reading.abreast ? std::dynamic_extent : width);
+}
+
+std::vector<Board> Passage::own_boards(Reach reach, std::uint64_t most_squares, const Given& given) const {
+    if (reading.form == Form::indices) {
+        const bool is_suggested = rows[first].form == Form::indices && reach == Reach::row;
+        return is_suggested ? rectangles_for(cells(0), reading.base, given) : std::vector<Board>();
+    }
+    const Shape shape = reading.form != Form::grid ? shape_of_list(*this, reach)
+                        : reach == Reach::row      ? shape_of_nested_grid(cells(0))
+                                                   : shape_of_grid(*this, reach);
+    const std::uint64_t area = shape.rows * shape.cols;
+    // One bare row of numbers could be anything, unless the user calls it a grid.
+    const bool is_bare_row = reading.form == Form::grid && shape.rows == 1 && shape.cols > 1 && !given.form;
+    if (area == shape.holes.size() || area / most_squares > shape.entries || is_bare_row) return {};
+    check_readable_size(shape.rows, shape.cols, given.name);
+    Board board(shape.rows, shape.cols);
+    for (const Square hole : shape.holes) board.remove(hole);
+    return {board};
+}
+
+std::vector<std::size_t> Passage::lengths(Reach reach, const Board& board) const {
+    std::size_t length = 0;
+    if (rows[first].is_whole_tour || reach == Reach::row) {
+        while (has(length, reach)) ++length;
+        return {length};
+    }
+    if (reading.form == Form::grid) {
+        // A grid of another width is wrong as a whole.
+        const std::size_t width = usual_width(*this, reach);
+        const bool fits = width == board.cols() || board.size() < board.frame_size() || reach == Reach::paragraphs;
+        const std::size_t wanted = fits ? board.rows() : std::max<std::size_t>(shape_of_grid(*this, reach).rows, 1);
+        for (std::size_t taken = 0; taken < wanted && has(length, reach); ++length) {
+            if (rows[first + length].entries > 0 || cells(length).size() == board.cols()) ++taken;
+        }
+        return {length};
+    }
+
+    // A list ends with its paragraph. If that has half a tour more, or it spreads further, it ends when it is full.
+    const std::size_t labels = (reading.left_labels ? 1 : 0) + (reading.right_labels ? 1 : 0);
+    const std::size_t wanted = board.size() * reading.entry_width();
+    std::size_t entries = 0;
+    std::size_t full = 0;
+    for (; entries <= most_entries_a_square * wanted && has(length, reach); ++length) {
+        entries += std::max<std::size_t>(rows[first + length].entries, labels) - labels;
+        if (full == 0 && entries >= wanted) full = length + 1;
+        if (full > 0 && reach == Reach::paragraphs) return {full};
+    }
+    if (entries > most_entries_a_square * wanted) return {full};
+    return 2 * entries >= 3 * wanted && full < length ? std::vector{full, length} : std::vector{length};
+}
+
+void Passage::gather(std::size_t length, const Board& board, WrittenTour& tour) const {
+    const bool is_grid = reading.form == Form::grid;
+    const std::size_t whole = is_grid ? board.frame_size() : board.size() * reading.entry_width();
+    const std::size_t width = length == 1 ? whole : is_grid ? board.cols() : reading.entry_width();
+    tour.text = rows.text_of(rows[first]);
+    tour.tokens.clear();
+    tour.row_ends.clear();
+    for (std::size_t row = 0; row < length; ++row) {
+        std::span<const Token> taken = cells(row);
+        if (rows[first + row].entries == 0 && length > 1 && taken.size() != width) continue;  // a border
+        // Empty cells and a leading word count only where the row is short without them.
+        const auto padded = without_labels(rows.padded_tokens(first + row));
+        const auto spare = padded.first(padded.size() - std::min(padded.size(), width));
+        const bool omits_holes =
+            is_grid && board.size() < board.frame_size() && padded.size() > 0 && !padded.front().is_entry();
+        if (taken.size() < width && padded.size() >= width && !omits_holes &&
+            std::ranges::none_of(spare, &Token::is_entry)) {
+            taken = padded.last(width);
+        }
+        std::ranges::copy_if(taken, std::back_inserter(tour.tokens),
+                             [&](const Token& token) { return is_grid || !token.is_mark(); });
+        tour.row_ends.push_back(tour.tokens.size());
+    }
 }
 
 double coverage(const WrittenTour& written, const Reading& reading, const Board& board) {
     const std::int64_t base = reading.base;
-    const std::size_t width = reading.form == Form::pairs ? 2 : 1;
+    const std::size_t width = reading.entry_width();
     const bool is_grid = reading.form == Form::grid;
-    const auto within = [](std::int64_t value, std::int64_t count) { return value >= 0 && value < count; };
+    const auto within = [](std::int64_t value, std::size_t count) {
+        return value >= 0 && value < static_cast<std::int64_t>(count);
+    };
+    const bool is_of_board = !is_grid || (written.rows() > 0 && written.row(0).size() == board.cols());
 
-    std::vector<std::int64_t> places;
+    std::vector<bool> is_taken(is_of_board ? board.frame_size() : written.tokens.size());
     std::size_t entries = 0;
     for (std::span<const Token> rest = written.tokens; rest.size() >= width; rest = rest.subspan(width)) {
         const Token& token = rest.front();
         if (is_grid && (token.is_mark() || (is_number(token) && token.value < base))) continue;
         ++entries;
-        if (token.kind == Token::word) continue;
+        if (!token.is_entry()) continue;
         std::int64_t place = token.value - base;
         if (reading.form == Form::squares || reading.form == Form::pairs) {
             const std::int64_t row = width == 2 ? place : std::int64_t{token.value} - 1;
             const std::int64_t col = width == 2 ? rest[1].value - base : token.file - 1;
             place = within(row, board.rows()) && within(col, board.cols()) ? row * board.cols() + col : -1;
         }
-        if (within(place, board.frame_size())) places.push_back(place);
+        if (within(place, is_taken.size())) is_taken[place] = true;
     }
-    std::sort(places.begin(), places.end());
-    const auto distinct = static_cast<double>(std::unique(places.begin(), places.end()) - places.begin());
-    if (!is_grid) return distinct / static_cast<double>(std::max<std::size_t>(entries, board.size()));
-
-    // A grid covers its board with cells, whether or not the tour got to them.
-    const auto cells = static_cast<double>(written.tokens.size());
-    const double filled =
-        std::min(1.0, cells / board.size()) * std::min(1.0, board.frame_size() / std::max(cells, 1.0));
-    return filled * distinct / static_cast<double>(std::max<std::size_t>(entries, 1));
+    const auto distinct = static_cast<double>(std::count(is_taken.begin(), is_taken.end(), true));
+    return distinct / static_cast<double>(std::max<std::size_t>(entries, is_grid ? 1 : board.size()));
 }
 
 }  // namespace ktour::reading

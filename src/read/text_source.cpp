@@ -1,13 +1,11 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "files/unicode.hpp"
-#include "read/json_tours.hpp"
 #include "read/limits.hpp"
-#include "read/line_decoder.hpp"
-#include "read/named_columns.hpp"
-#include "read/survey.hpp"
+#include "read/plain_text.hpp"
+#include "read/text_rows.hpp"
 #include "read/tour_source.hpp"
 
 namespace ktour::reading {
@@ -21,22 +19,21 @@ std::string_view whole_lines(std::string_view text) { return text.substr(0, text
 
 class TextSource : public TourSource {
 public:
-    TextSource(ByteSource& bytes, Clues clues)
-        : clues_(std::move(clues)),
-          transcoder_(open_transcoder(bytes, clues_.name)),
-          text_(transcoder_ ? transcoder_.get() : &bytes),
-          findings_(examine()),
-          rules_(findings_.question) {}
-
-    const Rules& rules() const override { return rules_; }
-    std::string assumptions() const override { return findings_.assumptions; }
+    TextSource(ByteSource& bytes, Given given) : TourSource(std::move(given)), text_(bytes, given_.name) {
+        const bool scores_lines = std::exchange(given_.every_line, false);
+        if (!scores_lines || !holds_tours_of_several_lines()) {
+            given_.every_line = scores_lines;
+            find_usual();
+        }
+        settle(question_for(given_, usual_));
+    }
 
     bool read(RawBlock& raw) override {
         raw.bytes.assign(carried_);
         raw.offset = offset_;
         std::size_t end = 0;
         for (std::size_t wanted = carried_.size() + block_bytes;; wanted = grown(wanted, raw.bytes)) {
-            text_->read(raw.bytes, wanted - raw.bytes.size());
+            text_.source().read(raw.bytes, wanted - raw.bytes.size());
             const bool is_last = raw.bytes.size() < wanted;
             end = is_last ? raw.bytes.size() : end_of_last_tour(whole_lines(raw.bytes));
             if (is_last || end > 0) break;
@@ -48,131 +45,142 @@ public:
     }
 
     void decode(ReadBlock& block) const override {
-        const Reading reading = reading_at(block.raw.offset);
-        if (is_json_) {
-            decode_json_lines(block.raw.bytes, reading, rules_, clues_.every_line, block);
-        } else {
-            decode_text(block.raw.bytes, reading, rules_, block);
-        }
-        const std::uint64_t dropped = block.raw.offset == 0 ? dropped_lines_ : 0;
-        for (BadTour& bad : block.bad) bad.line = document_source_ ? 0 : bad.line + dropped;
-        block.lines += dropped;
-        block.skipped.first += dropped;
-        if (dropped > 1) block.skipped = {above_header_.count + block.skipped.count, 1, above_header_.first_text};
+        if (!usual_) return;
+        TextRows rows = rows_of(block.raw.bytes, block.raw.offset);
+        TourFinder finder(rows, given_, &*usual_, block.raw.offset == 0);
+        Judge& judge = finder.usual_judge();
+        do {
+            if (rows.fetched() > 0 || !has_plain_lines(rows)) continue;
+            for (std::string_view line; !rows.at_end() && is_plain_tour(line = rows.next_line(), judge);) {
+                block.valid.push_back(judge.squares());
+                rows.pass_line(line);
+                finder.note_tour();
+            }
+        } while (finder.add_next(block));
+        block.lines = rows.lines();
+        block.skipped = rows.skipped();
     }
 
 private:
-    Findings examine() {
-        unfold_json();
-        // The first of many answers may be anything, so it does not speak for the others.
-        is_json_ = (clues_.every_line ? is_mostly_json : opens_json_object)(text_->peek(block_bytes));
-        if (!is_json_) follow_table_header();
+    TextRows rows_of(std::string_view text, std::uint64_t offset) const {
+        return {given_, text, usual_->layout.drawn.cols(), offset > 0 ? header_ : std::nullopt};
+    }
+
+    /// Whether tours may be lines as we write them, which need no tokens.
+    bool has_plain_lines(const TextRows& rows) const {
+        const Layout& layout = usual_->layout;
+        return layout.is_valid && !layout.has_twin && layout.length == 1 && layout.reading.form != Form::grid &&
+               !usual_->is_restated && layout.reading == Reading{layout.reading.form, layout.reading.base} &&
+               (!rows.header() || rows.header()->keeps_all());
+    }
+
+    bool is_plain_tour(std::string_view line, Judge& judge) const {
+        constexpr std::string_view json_closing = "]}";
+        if (line.starts_with(json_opening_) && line.ends_with(json_closing)) {
+            line = line.substr(json_opening_.size(), line.size() - json_opening_.size() - json_closing.size());
+        }
+        return judge.accepts_plain_line(line, usual_->layout.reading);
+    }
+
+    /// Looks at more and more of the text, until the end of what it looks at has played no part.
+    void find_usual() {
         for (std::size_t wanted = block_bytes;;) {
-            const std::string_view head = text_->peek(wanted);
-            Sample sample{head.size() < wanted ? head : whole_lines(head), head.size() < wanted};
-            if (!sample.text.empty() || sample.is_whole) {
-                std::string converted;
-                if (is_json_) sample = {converted = json_tours_as_text(sample.text, clues_), true};
-                if (auto findings = survey(sample, clues_)) return std::move(*findings);
+            const std::string_view head = text_.source().peek(wanted);
+            const bool is_whole = head.size() < wanted;
+            TextRows rows(given_, is_whole ? head : whole_lines(head));
+            try {
+                usual_ = TourFinder(rows, given_, nullptr, true).find_usual();
+            } catch (const Error& error) {
+                if (is_whole || !rows.has_run_out() || error.kind() != Error::Kind::bad_input) throw;
             }
+            header_ = rows.header();
+            usual_bytes_ = rows.offset();
+            if (is_whole || !rows.has_run_out()) break;
+            if (!usual_ && rows.offset() >= max_preamble_bytes && !rows.has_entries()) {
+                refuse("{} has no tour in its first {}, which is the limit; remove what stands before the tours",
+                       given_.name, describe_bytes(max_preamble_bytes));
+            }
+            usual_.reset();
             wanted = grown(wanted, head);
         }
+        if (!usual_) return;
+        json_opening_ =
+            fmt::format(R"({{"rows":{},"cols":{},"tour":[)", usual_->layout.drawn.rows(), usual_->layout.drawn.cols());
+    }
+
+    /// Whether the first tours are grids of several lines, or are all valid and none is a line by itself.
+    bool holds_tours_of_several_lines() {
+        try {
+            find_usual();
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::bad_input) throw;
+        }
+        if (!usual_ || usual_->layout.length == 1) return false;
+        if (usual_->layout.reading.form == Form::grid) return true;
+        TextRows rows = rows_of(text_.source().peek(usual_bytes_ + block_bytes), 0);
+        TourFinder finder(rows, given_, &*usual_, true);
+        for (auto finding = finder.next(); finding && !rows.has_run_out(); finding = finder.next()) {
+            if (!finding->layout || !finding->layout->is_valid || finding->layout->length == 1) return false;
+            finder.pass(*finding);
+        }
+        return usual_->layout.is_valid;
     }
 
     /// The next size to try for text that holds no whole tour yet.
     std::size_t grown(std::size_t size, std::string_view text) const {
-        if (size <= max_tour_bytes) return std::min(size * text_growth, max_tour_bytes + 1);
-        if (whole_lines(text).size() < block_bytes) refuse_long_line(clues_.name);
-        refuse("{} goes on for more than the limit of {} without the end of a tour; check that it holds tours",
-               clues_.name, describe_bytes(max_tour_bytes));
-    }
-
-    /// A JSON document says by its brackets where tours end, not by its lines.
-    void unfold_json() {
-        const std::string_view head = trim(text_->peek(block_bytes));
-        const std::string_view first_line = trim(head.substr(0, head.find('\n')));
-        const bool is_whole_line = std::ranges::count(first_line, '[') == std::ranges::count(first_line, ']') &&
-                                   std::ranges::count(first_line, '{') == std::ranges::count(first_line, '}');
-        const bool is_list = head.starts_with('[') && (!is_whole_line || (first_line == head && !clues_.every_line));
-        if (!is_list && !(head.starts_with('{') && opens_json_object(head) && !is_whole_line)) return;
-
-        const std::string_view whole = text_->peek(max_document_bytes + 1);
-        if (whole.size() > max_document_bytes && (!is_list || opens_json_object(head.substr(1))) &&
-            first_line.size() < block_bytes / 2) {
+        constexpr std::size_t copies = 3;  // the look ahead, the block, and the slack of a string that grows
+        if (size <= max_tour_bytes) {
+            given_.check_memory(copies * (size + block_bytes));
+            return std::min({size * text_growth, max_tour_bytes + 1, given_.memory / copies});
+        }
+        if (whole_lines(text).size() < block_bytes) {
             refuse(
-                "{} is JSON spread over lines, and larger than the limit of {} for that; write one tour a line, as "
-                "`jq -c` does",
-                clues_.name, describe_bytes(max_document_bytes));
+                "{} has a line that is longer than the limit of {}; check that it holds tours, with a line end after "
+                "each",
+                given_.name, describe_bytes(max_tour_bytes));
         }
-        auto lines = whole.size() > max_document_bytes ? std::nullopt : json_as_lines(whole);
-        if (!lines) return;
-        document_ = std::move(*lines);
-        text_ = &document_source_.emplace(document_);
+        refuse("{} goes on for more than the limit of {} without the end of a tour; check that it holds tours",
+               given_.name, describe_bytes(max_tour_bytes));
     }
 
-    void follow_table_header() {
-        std::optional<TableHeader> header = find_table_header(*text_);
-        if (!header || (clues_.every_line && header->line > 1)) return;
-        const std::string_view head = text_->peek(header->end);
-        if (header->line > 1)
-            above_header_ = {header->line - 1, 1, quote(trim(head.substr(0, head.find('\n'))), shown_title_bytes)};
-        dropped_lines_ = header->line;
-        text_->drop(header->end);
-        const std::optional<Form> form = header->form;
-        picker_ = pick_columns(*text_, std::move(*header), clues_.name);
-        if (picker_) text_ = picker_.get();
-
-        const std::string_view rows = text_->peek(block_bytes);
-        const auto first =
-            std::ranges::find_if(rows, [](char sign) { return is_ascii_letter(sign) || is_ascii_digit(sign); });
-        const bool holds_names = rows.end() - first > 1 && is_ascii_letter(first[0]) && is_ascii_digit(first[1]);
-        if (holds_names || !form) return;
-        clues_.suggests_indices = form == Form::indices;
-        if (!clues_.form) clues_.form = form;
-    }
-
-    Reading reading_at(std::uint64_t offset) const {
-        Reading reading = findings_.reading;
-        if (offset > 0) reading.header_lines = 0;
-        reading.is_past_first_tour = offset > 0;
-        return reading;
-    }
-
-    /// Where a block may end, or 0.
+    /// Where a block may end, or 0. Only reading tells. But a valid tour shows itself wherever the reading began, so
+    /// the last lines are tried first.
     std::size_t end_of_last_tour(std::string_view lines) const {
-        const Reading reading = reading_at(offset_);
-        if (reading.grouping == Grouping::line) return lines.size();
-        if (reading.grouping == Grouping::paragraph && reading.header_lines == 0) {
-            const std::size_t gap = lines.rfind(lines.ends_with("\r\n") ? "\n\r\n" : "\n\n");
-            if (gap != std::string_view::npos) return gap + 1;
+        if (given_.one_a_line || !usual_) return lines.size();
+        constexpr std::size_t tail_tours = 4;
+        constexpr std::size_t tail_bytes_a_square = 16;
+        const std::size_t tail_bytes = tail_tours * tail_bytes_a_square * rules().board.frame_size();
+        const std::size_t tail = whole_lines(lines.substr(0, lines.size() - std::min(lines.size(), tail_bytes))).size();
+        for (const std::size_t begin : {tail, std::size_t{0}}) {
+            TextRows rows = rows_of(lines.substr(begin), offset_ + begin);
+            TourFinder finder(rows, given_, &*usual_, offset_ + begin == 0);
+            std::size_t end = 0;
+            for (auto finding = finder.next(); finding; finding = finder.next()) {
+                const std::size_t after = finder.pass(*finding);
+                const auto& layout = finding->layout;
+                if (rows.has_run_out()) break;
+                const bool is_sure = layout && layout->is_valid && layout->drawn == usual_->layout.drawn;
+                if (after > 0 && (begin == 0 || is_sure)) end = begin + after;
+                if (begin == 0 && !finding->refusal.empty()) return lines.size();
+            }
+            if (end > 0) return end;
+            if (begin == 0) return rows.has_entries() ? 0 : lines.size();
         }
-        // Without an empty line to cut at, only reading tells where a tour ends.
-        TextScanner scanner(lines, reading, &rules_.board);
-        WrittenTour written;
-        std::size_t end = 0;
-        while (scanner.next(written) && written.is_closed) end = scanner.offset();
-        return written.rows() == 0 ? lines.size() : end;
+        return 0;
     }
 
-    Clues clues_;
-    std::unique_ptr<ByteSource> transcoder_;
-    ByteSource* text_;
-    std::string document_;
-    std::optional<MemorySource> document_source_;
-    bool is_json_ = false;
-    std::uint64_t dropped_lines_ = 0;  // a table's header, and what stood above it
-    SkippedLines above_header_;
-    std::unique_ptr<ByteSource> picker_;
-    Findings findings_;
-    Rules rules_;
-    std::string carried_;  // the beginning of a tour that the last block had no room for
+    PlainText text_;
+    std::optional<TableHeader> header_;  // of the table that the first tour is in
+    std::size_t usual_bytes_ = 0;        // how far the text was read for that tour
+    std::string json_opening_;           // what we write before a tour in JSON
+    std::string carried_;                // the beginning of a tour that the last block had no room for
     std::uint64_t offset_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TourSource> open_text(ByteSource& bytes, Clues clues) {
-    return std::make_unique<TextSource>(bytes, std::move(clues));
+std::unique_ptr<TourSource> open_text(ByteSource& bytes, Given given) {
+    return std::make_unique<TextSource>(bytes, std::move(given));
 }
 
 }  // namespace ktour::reading

@@ -45,20 +45,25 @@ std::int32_t file_number(std::string_view letters) {
 
 class Lexer {
 public:
-    Lexer(std::string_view text, std::string_view line, LexLimits limits, std::vector<Token>& tokens)
+    Lexer(std::string_view text, std::string_view line, LexSettings settings, std::vector<Token>& tokens)
         : line_(line),
           line_offset_(line.data() - text.data()),
-          limits_(limits),
+          settings_(settings),
           tokens_(tokens),
-          first_(tokens.size()) {}
+          first_(tokens.size()),
+          cell_first_(first_) {}
 
     void run() {
-        while (at_ < line_.size() && tokens_.size() < limits_.most_tokens) {
+        while (at_ < line_.size() && tokens_.size() < settings_.most_tokens) {
             const char sign = line_[at_];
-            if (sign == ' ' || sign == ',') {
+            if (sign == ' ') {
                 ++at_;
             } else if (is_ascii_digit(sign)) {
                 lex_number(at_);
+            } else if (const std::size_t end = end_of_named_hole(); end > at_) {
+                emit(Token::hole, at_, end);
+            } else if (sign == ',' || sign == ';' || sign == '\t' || sign == '|') {
+                lex_delimiter(sign);
             } else if (word_character_length(at_) > 0 && sign != '_') {
                 lex_word();
             } else {
@@ -70,6 +75,9 @@ public:
 private:
     char peek(std::size_t at) const { return at < line_.size() ? line_[at] : ' '; }
     bool has_tokens() const { return tokens_.size() > first_; }
+    bool has_text() const {
+        return has_tokens() && (tokens_.back().kind != Token::empty || tokens_[first_].kind != Token::empty);
+    }
 
     template <class Belongs>
     std::size_t end_of_run(std::size_t at, Belongs belongs) const {
@@ -100,10 +108,31 @@ private:
         }
     }
 
+    /// Where a run of the user's signs for a hole ends, if one begins here and is no part of a word or a number.
+    std::size_t end_of_named_hole() const {
+        std::size_t end = at_;
+        while (!settings_.hole_chars.empty() && peek(end) != ' ') {
+            const std::string_view sign = line_.substr(end, first_character(line_.substr(end)).length);
+            if (settings_.hole_chars.find(sign) == std::string_view::npos) break;
+            end += sign.size();
+        }
+        const bool is_attached =
+            is_alphanumeric(peek(end)) || peek(end) == '>' || (at_ > 0 && is_alphanumeric(line_[at_ - 1]));
+        return is_attached ? at_ : end;
+    }
+
+    /// A bar at the front of a line is a frame, and closes no cell.
+    void lex_delimiter(char sign) {
+        after_break_ = after_break_ || sign == ';';
+        if (tokens_.size() == cell_first_ && (has_tokens() || sign != '|')) emit(Token::empty, at_, at_);
+        cell_first_ = tokens_.size();
+        ++at_;
+    }
+
     Token& emit(Token::Kind kind, std::size_t begin, std::size_t end) {
         Token& token = tokens_.emplace_back();
         token.kind = kind;
-        token.after_break = std::exchange(after_break_, false);
+        token.after_break = kind != Token::empty && std::exchange(after_break_, false);
         token.offset = static_cast<std::uint32_t>(line_offset_ + begin);
         token.length = static_cast<std::uint16_t>(std::min<std::size_t>(end - begin, UINT16_MAX));
         at_ = end;
@@ -159,7 +188,7 @@ private:
                 return;
             }
         }
-        const bool opens_line = !has_tokens() && !remark_;
+        const bool opens_line = !has_text() && !remark_;
         Token& token = emit(Token::number, begin, end);
         token.value = begin < digits && line_[begin] != '#' ? -value : value;
         token.is_ordinal = line_[begin] == '#' || peek(end) == '.' || (peek(end) == ')' && opens_line);
@@ -170,7 +199,7 @@ private:
         const std::size_t begin = at_;
         const std::size_t end = end_of_word(begin);
         const std::size_t before = tokens_.size();
-        while (at_ < end && tokens_.size() < limits_.most_tokens) {
+        while (at_ < end && tokens_.size() < settings_.most_tokens) {
             if (lex_square()) continue;
             // Within a long run, the squares before a slip still count.
             const std::size_t word = tokens_.size() - before > 2 ? at_ : begin;
@@ -186,7 +215,7 @@ private:
         std::string_view letters = line_.substr(at_, letters_end - at_);
         if (letters.empty() || letters.size() > most_file_letters || end == letters_end) return false;
         const auto is_past_board = [&] {
-            return letters.size() > 1 && static_cast<std::uint32_t>(file_number(letters)) > limits_.cols;
+            return letters.size() > 1 && static_cast<std::uint32_t>(file_number(letters)) > settings_.cols;
         };
         // The knight is N in English, S in German and C in French; x is a capture.
         if (is_past_board() && std::string_view("NnSCK").find(letters[0]) != std::string_view::npos)
@@ -200,7 +229,7 @@ private:
     }
 
     void lex_comment() {
-        if (!has_tokens()) emit(Token::word, at_, line_.size());
+        if (!has_text()) emit(Token::word, at_, line_.size());
         at_ = line_.size();
     }
 
@@ -273,8 +302,7 @@ private:
             case '(': remark_ = tokens_.size(); break;
             case ')': close_parenthesis(); [[fallthrough]];
             case ']':
-            case '}':
-            case ';': after_break_ = true; break;
+            case '}': after_break_ = true; break;
             case ':':
             case '=':
                 if (has_tokens() && next != '>' && next != '=') tokens_.back().before_colon = true;
@@ -296,9 +324,10 @@ private:
 
     std::string_view line_;
     std::size_t line_offset_;
-    LexLimits limits_;
+    LexSettings settings_;
     std::vector<Token>& tokens_;
-    std::size_t first_;  // this line's first token
+    std::size_t first_;       // this line's first token
+    std::size_t cell_first_;  // the first token after the last delimiter
     std::size_t at_ = 0;
     bool after_break_ = false;
     std::optional<std::size_t> remark_;  // the first token after an open parenthesis
@@ -306,8 +335,8 @@ private:
 
 }  // namespace
 
-void lex_line(std::string_view text, std::string_view line, LexLimits limits, std::vector<Token>& tokens) {
-    Lexer(text, line, limits, tokens).run();
+void lex_line(std::string_view text, std::string_view line, LexSettings settings, std::vector<Token>& tokens) {
+    Lexer(text, line, settings, tokens).run();
 }
 
 }  // namespace ktour::reading

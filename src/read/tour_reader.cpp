@@ -7,7 +7,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "files/decompress.hpp"
-#include "read/prior.hpp"
+#include "read/recorded.hpp"
 #include "read/tour_source.hpp"
 
 namespace ktour {
@@ -18,20 +18,20 @@ constexpr std::size_t format_probe_bytes = 12;
 
 /// Keeps the tours from position `begin` up to `end`.
 void keep_positions(ReadBlock& block, std::uint64_t begin, std::uint64_t end) {
-    const auto bad_before = [&](std::uint64_t position) {
-        return std::ranges::lower_bound(block.bad, position, {}, &BadTour::position) - block.bad.begin();
+    const auto apart_before = [&](std::uint64_t position) {
+        return std::ranges::lower_bound(block.apart, position, {}, &TourApart::position) - block.apart.begin();
     };
-    const auto bad_begin = bad_before(begin);
-    const auto bad_end = bad_before(end);
-    const std::size_t first_valid = begin - bad_begin;
-    const std::size_t count = end - bad_end - first_valid;
+    const auto apart_begin = apart_before(begin);
+    const auto apart_end = apart_before(end);
+    const std::size_t first_valid = begin - apart_begin;
+    const std::size_t count = end - apart_end - first_valid;
     block.valid.with_cells([&](auto& cells) {
         cells.resize((first_valid + count) * block.valid.length());
         cells.erase(cells.begin(), cells.begin() + first_valid * block.valid.length());
     });
-    block.bad.erase(block.bad.begin() + bad_end, block.bad.end());
-    block.bad.erase(block.bad.begin(), block.bad.begin() + bad_begin);
-    for (BadTour& bad : block.bad) bad.position -= begin;
+    block.apart.erase(block.apart.begin() + apart_end, block.apart.end());
+    block.apart.erase(block.apart.begin(), block.apart.begin() + apart_begin);
+    for (TourApart& tour : block.apart) tour.position -= begin;
     block.first += begin;
 }
 
@@ -45,8 +45,8 @@ std::string describe_skipped(const SkippedLines& skipped) {
 }  // namespace
 
 struct TourReader::State {
-    State(const Input& input, ReadSettings given)
-        : settings(std::move(given)),
+    State(const Input& input, ReadSettings asked)
+        : settings(std::move(asked)),
           path(input.path),
           name(settings.source != nullptr ? "the input" : input_name(path)),
           end(settings.skip + std::min(settings.limit.value_or(all), all - settings.skip)) {
@@ -54,31 +54,35 @@ struct TourReader::State {
         const bool is_named_file = file && file->size() && path != "-";
         if (is_named_file) reading::refuse_if_manifest(path);
         if (is_named_file && input.use_manifest) manifest = reading::load_manifest(path);
-        reading::Clues clues = reading::gather_clues(input, manifest ? &*manifest : nullptr, name);
-        clues.check_stop = settings.check_stop;
-        clues.every_line = settings.score_lines && input.question && input.form;
+        reading::Given given = reading::gather_given(input, manifest ? &*manifest : nullptr, name);
+        given.check_stop = settings.check_stop;
+        given.memory = settings.memory;
+        given.every_line = settings.score_lines && input.question && input.form;
 
         // An archive that is cut to nothing has only its name and its manifest to show what it was.
         const std::string_view start = bytes->peek(format_probe_bytes);
         is_archive = looks_like_archive(start) || (manifest && manifest->encoding.format == Format::tours) ||
                      (start.empty() && path.ends_with(".tours"));
         if (is_archive) {
-            open_archive(input, clues, *bytes, is_named_file);
+            open_archive(input, given, *bytes, is_named_file);
             return;
         }
         if (manifest) reading::check_digest(*manifest, path, settings.check_stop);
-        unpacked = reading::open_decompressor(*bytes, name);
-        if (unpacked) bytes = unpacked.get();
+        unpacked = reading::open_decompressor(*bytes, name, given.memory / 2);
+        if (unpacked) {
+            bytes = unpacked.get();
+            given.memory /= 2;
+        }
         if (looks_like_archive(bytes->peek(format_probe_bytes))) {
-            open_archive(input, clues, *bytes, false);
+            open_archive(input, given, *bytes, false);
         } else if (reading::looks_like_npy(bytes->peek(format_probe_bytes))) {
-            source = reading::open_npy(*bytes, std::move(clues));
+            source = reading::open_npy(*bytes, std::move(given));
         } else {
-            source = reading::open_text(*bytes, std::move(clues));
+            source = reading::open_text(*bytes, std::move(given));
         }
     }
 
-    void open_archive(const Input& input, reading::Clues& clues, ByteSource& bytes, bool can_seek) {
+    void open_archive(const Input& input, reading::Given& given, ByteSource& bytes, bool can_seek) {
         if (input.form || input.base)
             refuse("{} is an archive, which has one reading; leave out `form` and `base`", name);
         const auto read = [this, &bytes, can_seek](std::uint64_t offset, std::size_t count) {
@@ -95,13 +99,12 @@ struct TourReader::State {
                          Rules(manifest->question).question() != Rules(archive->question()).question())) {
             reading::refuse_manifest(path, "its size or its question differs");
         }
-        clues.question = reading::overlay(archive->question(), input.question);
-        if (clues.question->board.rows() != board.rows() || clues.question->board.cols() != board.cols()) {
+        given.question = reading::overlay(archive->question(), input.question);
+        if (given.question->board.rows() != board.rows() || given.question->board.cols() != board.cols()) {
             refuse("{} holds tours of a {}x{} board; leave out `board`, or give that size", name, board.rows(),
                    board.cols());
         }
-        const Question question = clues.question_on(board);
-        source = reading::open_archive(std::move(archive), question);
+        source = reading::open_archive(std::move(archive), std::move(given));
     }
 
     void notice(const std::string& sentence) const {
@@ -128,6 +131,9 @@ struct TourReader::State {
     std::uint64_t tours = 0;
     std::uint64_t lines = 0;
     SkippedLines skipped;
+    std::uint64_t on_other_boards = 0;
+    std::string first_other_board;
+    std::string refusal;  // it waits until the tours before it have been taken
     std::atomic<bool> satisfied = false;
 
     // next()'s
@@ -150,6 +156,7 @@ const Rules& TourReader::rules() const { return state_->source->rules(); }
 const std::string& TourReader::name() const { return state_->name; }
 const Manifest* TourReader::manifest() const { return state_->manifest ? &*state_->manifest : nullptr; }
 std::uint64_t TourReader::block_memory() const { return state_->source->block_memory(); }
+void TourReader::share_memory(std::size_t blocks) { state_->source->share_memory(blocks); }
 bool TourReader::satisfied() const { return state_->satisfied; }
 
 std::optional<std::uint64_t> TourReader::expected_tours() const {
@@ -177,16 +184,23 @@ void TourReader::decode(ReadBlock& block) const {
     // A consumer may have moved the tours away. If not, their memory is used again.
     if (block.valid.length() != rules().board.size() || block.valid.empty()) block.valid = TourBatch(rules().board);
     block.valid.truncate(0);
-    block.bad.clear();
+    block.apart.clear();
     block.lines = 0;
     block.skipped = {};
+    block.refusal.reset();
     state_->source->decode(block);
 }
 
 void TourReader::accept(ReadBlock& block) {
     State& state = *state_;
-    for (BadTour& bad : block.bad) {
-        if (bad.line > 0) bad.line += state.lines;
+    if (!state.refusal.empty()) refuse("{}", state.refusal);
+    if (block.refusal)
+        state.refusal = reading::describe_refusal(
+            name(), block.refusal->first > 0 ? state.lines + block.refusal->first : 0, block.refusal->second);
+    for (TourApart& tour : block.apart) {
+        if (tour.line > 0) tour.line += state.lines;
+        if (!tour.other_board.empty() && state.on_other_boards++ == 0)
+            state.first_other_board = fmt::format("{} at line {}", tour.other_board, tour.line);
     }
     if (state.skipped.count == 0) state.skipped = {0, state.lines + block.skipped.first, block.skipped.first_text};
     state.skipped.count += block.skipped.count;
@@ -205,6 +219,11 @@ void TourReader::finish() {
     const State& state = *state_;
     state.notice(describe_skipped(state.skipped));
     if (state.satisfied) return;
+    if (!state.refusal.empty()) refuse("{}", state.refusal);
+    if (state.on_other_boards > 0) {
+        state.notice(fmt::format("judged {} of the tours on other boards, the first on {}; `board` holds all to one",
+                                 state.on_other_boards, state.first_other_board));
+    }
 
     const std::uint64_t total = state.source->total().value_or(state.tours);
     if (state.manifest && state.manifest->tours != total) {
@@ -218,13 +237,19 @@ void TourReader::finish() {
     }
 }
 
+void TourReader::refuse_other_board(const ReadBlock& block, const TourApart& tour) const {
+    refuse("tour {} of {} (line {}) is on {}, and others are on {}; put each board's tours into a file of their own",
+           block.first + tour.position + 1, name(), tour.line, tour.other_board, reading::describe(rules().board));
+}
+
 void TourReader::require_valid(const ReadBlock& block) const {
-    if (block.bad.empty()) return;
-    const BadTour& bad = block.bad.front();
+    if (block.apart.empty()) return;
+    const TourApart& tour = block.apart.front();
+    if (tour.verdict.valid()) refuse_other_board(block, tour);
     const std::string skipped = describe_skipped(state_->skipped);
-    refuse("tour {} of {}{} is wrong, {}{}{}; `verify()` lists every bad tour", block.first + bad.position + 1, name(),
-           bad.line > 0 ? fmt::format(" (line {})", bad.line) : "",
-           bad.verdict.explanation.starts_with("step") ? "at " : "", bad.verdict.explanation,
+    refuse("tour {} of {}{} is wrong, {}{}{}; `verify()` lists every bad tour", block.first + tour.position + 1, name(),
+           tour.line > 0 ? fmt::format(" (line {})", tour.line) : "",
+           tour.verdict.explanation.starts_with("step") ? "at " : "", tour.verdict.explanation,
            skipped.empty() ? "" : " (having " + skipped + ")");
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/tour_batch.hpp"
@@ -28,14 +29,18 @@ struct ReadSettings {
     std::function<void(const std::string&)> on_notice = {};
     /// Called now and then during long reads. It throws to give up.
     std::function<void()> check_stop = {};
+    /// What the blocks may take together.
+    std::uint64_t memory = UINT64_MAX;
     /// Bytes to read in place of the Input's path.
     ByteSource* source = nullptr;
 };
 
-struct BadTour {
+/// A tour that has no place in a batch: a bad one, or one of another board than the reader's.
+struct TourApart {
     std::uint64_t position = 0;  ///< Among all the tours of its block, from 0.
     std::uint64_t line = 0;      ///< Counted from 1, or 0 if the format has no lines.
     Verdict verdict;
+    std::string other_board = {};  ///< In words.
 };
 
 /// Titles and comments.
@@ -60,22 +65,24 @@ struct RawBlock {
 
 /// A run of tours on its way through TourReader's read(), decode() and accept().
 struct ReadBlock {
-    std::uint64_t size() const { return valid.size() + bad.size(); }
+    std::uint64_t size() const { return valid.size() + apart.size(); }
 
     std::uint64_t first = 0;  ///< How many tours of the input come before these. Set by accept().
     TourBatch valid;
-    std::vector<BadTour> bad;
+    std::vector<TourApart> apart;
 
     // The rest is the reader's.
     RawBlock raw;
     std::uint64_t lines = 0;
     SkippedLines skipped;
+    /// The line after the tours that could not be accounted for, and the words that follow the input's name.
+    std::optional<std::pair<std::uint64_t, std::string>> refusal;
 };
 
 class TourReader {
 public:
-    /// Opens the input, checks its manifest, and settles on one reading and one question. Throws Error if the input is
-    /// empty (unless it is on record as having no tours), damaged, or open to two readings.
+    /// Opens the input, checks its manifest, and takes the board from the first tours if need be. Throws Error if the
+    /// input is empty (unless it is on record as having no tours), damaged, or open to two readings.
     explicit TourReader(const Input& input, ReadSettings settings = {});
     ~TourReader();
 
@@ -106,12 +113,15 @@ public:
 
     /// About the most bytes that a block takes.
     std::uint64_t block_memory() const;
+    /// Says how many blocks will be in flight. Throws Error if the memory does not hold one.
+    void share_memory(std::size_t blocks);
     /// Whether accept() has seen all the tours that were asked for.
     bool satisfied() const;
     /// The share of the input that read() has fetched, if its size is known.
     std::optional<double> progress() const;
-    /// Throws the Error that names the block's first bad tour, if it has one.
+    /// Throws the Error that names the block's first tour that is bad or of another board, if it has one.
     void require_valid(const ReadBlock& block) const;
+    [[noreturn]] void refuse_other_board(const ReadBlock& block, const TourApart& tour) const;
 
 private:
     struct State;

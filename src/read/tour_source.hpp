@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,7 +9,8 @@
 #include "board/rules.hpp"
 #include "files/byte_source.hpp"
 #include "formats/archive_reader.hpp"
-#include "read/clues.hpp"
+#include "read/limits.hpp"
+#include "read/tour_finder.hpp"
 #include "read/tour_reader.hpp"
 
 namespace ktour::reading {
@@ -16,20 +18,24 @@ namespace ktour::reading {
 /// The part of a TourReader that knows the format.
 class TourSource {
 public:
+    explicit TourSource(Given given) : given_(std::move(given)) {}
     virtual ~TourSource() = default;
 
-    virtual const Rules& rules() const = 0;
+    const Rules& rules() const { return *rules_; }
     /// A sentence that names what was assumed, or nothing.
-    virtual std::string assumptions() const { return {}; }
+    std::string assumptions() const { return describe_assumptions(given_, usual_); }
     /// The number of tours, if the format states it.
     virtual std::optional<std::uint64_t> total() const { return std::nullopt; }
 
     /// About the most memory that a block takes while it is decoded.
     virtual std::uint64_t block_memory() const {
-        // Of a large tour, that is its text, its tokens, its squares and the checker's notes.
-        constexpr std::uint64_t bytes_a_square = 64;
         constexpr std::uint64_t small_tours_bytes = 2 << 20;
-        return small_tours_bytes + bytes_a_square * rules().board.frame_size();
+        return small_tours_bytes + token_bytes * rules().board.frame_size();
+    }
+    /// From now on, so many blocks share the memory. Throws Error if it does not hold even one.
+    void share_memory(std::size_t blocks) {
+        given_.check_memory(block_memory());
+        given_.memory = std::max(given_.memory / blocks, block_memory());
     }
 
     /// Lets the source leave out tours before `begin` and from `end` on, where that saves time.
@@ -38,15 +44,24 @@ public:
     virtual bool read(RawBlock& raw) = 0;
     /// Fills in the rest of a block that has been emptied.
     virtual void decode(ReadBlock& block) const = 0;
+
+protected:
+    void settle(const Question& question) { rules_.emplace(question); }
+
+    Given given_;
+    std::optional<UsualLayout> usual_;  ///< Nothing if the format has only one, or if there are no tours.
+
+private:
+    std::optional<Rules> rules_;
 };
 
 // The bytes must outlive the source.
 
-std::unique_ptr<TourSource> open_text(ByteSource& bytes, Clues clues);
+std::unique_ptr<TourSource> open_text(ByteSource& bytes, Given given);
 
 bool looks_like_npy(std::string_view start);
-std::unique_ptr<TourSource> open_npy(ByteSource& bytes, Clues clues);
+std::unique_ptr<TourSource> open_npy(ByteSource& bytes, Given given);
 
-std::unique_ptr<TourSource> open_archive(std::unique_ptr<ArchiveReader> archive, const Question& question);
+std::unique_ptr<TourSource> open_archive(std::unique_ptr<ArchiveReader> archive, Given given);
 
 }  // namespace ktour::reading

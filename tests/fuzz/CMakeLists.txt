@@ -23,7 +23,8 @@ endforeach()
 target_include_directories(parsers PUBLIC ${root}/include ${root}/src)
 target_compile_definitions(parsers PRIVATE KTOUR_VERSION="0.0.0")
 target_link_libraries(parsers PUBLIC
-    fmt::fmt OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD Boost::headers nlohmann_json::nlohmann_json)
+    fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD
+    Boost::headers nlohmann_json::nlohmann_json)
 
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.cpp)
 foreach(source ${targets})

@@ -42,7 +42,7 @@ void read_and_check(std::string_view bytes, const Input& input) {
         if (blocks == most_blocks) return;
         reader.decode(block);
         reader.accept(block);
-        for (const BadTour& bad : block.bad) {
+        for (const TourApart& bad : block.apart) {
             require_printable(bad.verdict.explanation);
             require(bad.verdict.legal_steps <= reader.rules().board.size(), "more legal steps than squares");
         }

@@ -53,16 +53,16 @@ std::vector<std::string> read_typed(const std::string& text, const Input& input 
         for (ReadBlock block; reader.read(block);) {
             reader.decode(block);
             reader.accept(block);
-            auto bad = block.bad.begin();
+            auto bad = block.apart.begin();
             for (std::size_t position = 0; position < block.size(); ++position) {
                 std::string& result = results.emplace_back();
-                if (bad != block.bad.end() && bad->position == position) {
+                if (bad != block.apart.end() && bad->position == position) {
                     result =
                         std::string(fault_name(bad->verdict.fault)) + ' ' + std::to_string(bad->verdict.legal_steps);
                     ++bad;
                     continue;
                 }
-                block.valid.get(position - (bad - block.bad.begin()), tour);
+                block.valid.get(position - (bad - block.apart.begin()), tour);
                 for (const Square square : tour)
                     result += (result.empty() ? "" : " ") + reader.rules().board.name(square);
             }
@@ -189,7 +189,7 @@ TEST(TypedTours, JsonAndCsv) {
     EXPECT_THAT(read_typed("[" + list + "," + list + "]", on_board(3, 4)), ElementsAre(typed_line, typed_line));
     EXPECT_THAT(read_typed(object + "\n{\"rows\":3\n" + replaced(object, "\"rows\":3", "\"rows\":4") + "\n" +
                            replaced(object, "[0,6", "[0,-6") + "\n" + replaced(object, "[0,6", "[0,6.5")),
-                ElementsAre(typed_line, "unreadable 0", "unreadable 0", "off-board 1", "unreadable 1"));
+                ElementsAre(typed_line, "unreadable 0", "short 12", "off-board 1", "unreadable 1"));
     EXPECT_THAT(read_typed(R"({"rows":3})"), ElementsAre(HasSubstr("no \"tour\"")));
 }
 
@@ -257,7 +257,7 @@ TEST(TypedTours, SlipsAreFoundWhereTheyAre) {
         EXPECT_THAT(read_typed(text, on_board(3, 4)), ElementsAre(verdict)) << text;
     }
     EXPECT_THAT(read_typed(typed_line + "\na3 c2\n" + typed_indices + "\na3 c2 e1\n" + typed_line),
-                ElementsAre(typed_line, "short 2", "unreadable 0", "off-board 2", typed_line));
+                ElementsAre(typed_line, "short 2", typed_line, "off-board 2", typed_line));
     EXPECT_THAT(read_typed("a3 c2 a1\nb3 d2 b1\n", on_board(3, 4)), ElementsAre("short 3", "short 3"));
     EXPECT_THAT(read_typed(typed_grid, on_board(4, 3)), ElementsAre("unreadable 0"));
 }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "formats/manifest.hpp"
-#include "read/clues.hpp"
+#include "read/given.hpp"
 
 namespace ktour::reading {
 
@@ -26,6 +26,6 @@ void check_digest(const Manifest& manifest, const std::string& path, const std::
 Question overlay(Question recorded, const std::optional<Question>& asked);
 
 /// `manifest` may be null.
-Clues gather_clues(const Input& input, const Manifest* manifest, std::string name);
+Given gather_given(const Input& input, const Manifest* manifest, std::string name);
 
 }  // namespace ktour::reading

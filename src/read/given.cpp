@@ -1,4 +1,4 @@
-#include "read/clues.hpp"
+#include "read/given.hpp"
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
@@ -6,7 +6,7 @@
 
 namespace ktour::reading {
 
-Question Clues::question_on(const Board& board) const {
+Question Given::question_on(const Board& board) const {
     check_readable_size(board.rows(), board.cols(), name);
     Question result = question.value_or(Question{board});
     if (amend) amend(result);
@@ -21,9 +21,10 @@ void check_readable_size(std::uint64_t rows, std::uint64_t cols, const std::stri
         name, rows, cols, with_commas(std::to_string(max_squares)));
 }
 
-void refuse_long_line(const std::string& name) {
-    refuse("{} has a line that is longer than the limit of {}; check that it holds tours, with a line end after each",
-           name, describe_bytes(max_tour_bytes));
+void Given::check_memory(std::uint64_t bytes) const {
+    if (bytes <= memory) return;
+    refuse("reading {} takes at least {} at a time, and only {} are left for that; raise `memory`", name,
+           describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(memory)));
 }
 
 }  // namespace ktour::reading

@@ -1,4 +1,4 @@
-#include "read/prior.hpp"
+#include "read/recorded.hpp"
 
 #include "base/fail.hpp"
 #include "files/byte_source.hpp"
@@ -72,17 +72,18 @@ Question overlay(Question recorded, const std::optional<Question>& asked) {
     return recorded;
 }
 
-Clues gather_clues(const Input& input, const Manifest* manifest, std::string name) {
+Given gather_given(const Input& input, const Manifest* manifest, std::string name) {
     if (input.base > 1U) refuse("numbers count from 0 or from 1, not from {}; give `base=0` or `base=1`", *input.base);
-    Clues clues{std::move(name), input.question, input.amend, input.form, input.base};
-    if (manifest == nullptr) return clues;
+    Given given{std::move(name), input.question, input.amend, input.form, input.base, input.hole_chars};
+    if (manifest == nullptr) return given;
 
     const Form form = form_of(manifest->encoding);
-    clues.question = overlay(manifest->question, input.question);
-    clues.form = input.form.value_or(form);
-    if (!input.base && clues.form == form && form != Form::squares) clues.base = form == Form::indices ? 0 : 1;
-    clues.may_be_empty = manifest->tours == 0;
-    return clues;
+    given.question = overlay(manifest->question, input.question);
+    given.form = input.form.value_or(form);
+    if (!input.base && given.form == form && form != Form::squares) given.base = form == Form::indices ? 0 : 1;
+    given.one_a_line = given.form == form && form != Form::grid;
+    given.may_be_empty = manifest->tours == 0;
+    return given;
 }
 
 }  // namespace ktour::reading

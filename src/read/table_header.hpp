@@ -2,20 +2,20 @@
 // give a mirrored tour that is just as valid.
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <algorithm>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "files/byte_source.hpp"
 #include "ktour/input.hpp"
 
 namespace ktour::reading {
 
 struct TableHeader {
-    std::uint64_t line = 0;  ///< Counted from 1.
-    std::size_t end = 0;     ///< The byte after its line end.
+    bool keeps_all() const { return columns.size() == width && std::ranges::is_sorted(columns); }
+    /// The tour's fields in a line. A line that is no row of the table stays whole, so that it is judged and not lost.
+    std::vector<std::string_view> pick(std::string_view line) const;
+
     char delimiter = ',';
     std::size_t width = 0;
     /// The columns that hold the tour, in its order.
@@ -24,10 +24,7 @@ struct TableHeader {
     std::optional<Form> form = {};
 };
 
-/// Looks among the first lines for one that names move_0, move_1..., or row and col, or a column of tours or squares.
-std::optional<TableHeader> find_table_header(ByteSource& text);
-
-/// The lines below a header with only the tour's columns, or null if they have no others.
-std::unique_ptr<ByteSource> pick_columns(ByteSource& text, TableHeader header, std::string name);
+/// Nothing unless the line names move_0, move_1..., row and col, from and to, or a column of tours or squares.
+std::optional<TableHeader> as_table_header(std::string_view line);
 
 }  // namespace ktour::reading

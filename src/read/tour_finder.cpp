@@ -1,0 +1,254 @@
+#include "read/tour_finder.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+
+namespace ktour::reading {
+namespace {
+
+/// So many findings are looked at for a valid tour.
+constexpr std::size_t most_tried_findings = 200;
+
+/// Above a tour may stand a size, a count, a start square and the labels of its columns.
+constexpr std::size_t most_headings = 4;
+constexpr std::size_t most_heading_entries = 4;
+/// Between tours, a longer one could be what is left of a bad tour.
+constexpr std::size_t most_later_heading_entries = 2;
+
+/// Whether a row has no step in it, as a solver's board has none before it begins.
+bool is_unvisited(std::span<const Token> cells) {
+    return std::ranges::all_of(
+        cells, [](const Token& cell) { return cell.is_mark() || (cell.kind == Token::number && cell.value <= 0); });
+}
+
+/// Whether a row counts columns, perhaps after a corner.
+bool labels_columns(std::span<const Token> tokens) {
+    return counts_off(tokens) ||
+           (!tokens.empty() && (tokens[0].is_mark() || tokens[0].value == 0) && counts_off(tokens.subspan(1)));
+}
+
+}  // namespace
+
+bool TourFinder::is_heading(std::size_t index, const Layout& below) {
+    const Row& row = rows_[index];
+    const auto tokens = rows_.tokens(index);
+    if (row.entries == 0) return true;
+    if (labels_columns(tokens) && tokens.size() + 2 >= below.width &&
+        (is_first_ || below.length > 1 || row.has_names || !rows_.padded_tokens(index).empty()))
+        return true;
+    if (row.form || (row.has_names && below.reading.form == Form::squares)) return false;
+
+    const auto entries = static_cast<std::size_t>(std::ranges::count_if(tokens, &Token::is_entry));
+    const bool is_size =
+        entries <= 2 && tokens.front().value == static_cast<std::int32_t>(below.drawn.rows()) &&
+        (entries == 1 ||
+         std::ranges::count(tokens.subspan(1), static_cast<std::int32_t>(below.drawn.cols()), &Token::value) > 0);
+    if (is_size && below.is_valid) return true;
+    if (tokens.size() == below.width && !row.is_wordy && !row.has_names && below.reading.form != Form::squares)
+        return false;
+    return is_first_ ? entries <= most_heading_entries : entries <= most_later_heading_entries && below.length > 1;
+}
+
+/// How many rows stand above a better tour than they begin themselves, and only head it.
+std::size_t TourFinder::headings(const std::optional<Layout>& as_tour) {
+    std::size_t found = 0;
+    double best = as_tour ? as_tour->merit : 0;
+    for (std::size_t count = 1; count <= most_headings; ++count) {
+        const auto last = rows_.tokens(count - 1);
+        const auto entries = static_cast<std::size_t>(std::ranges::count_if(last, &Token::is_entry));
+        if (rows_[count - 1].is_whole_tour || (entries > most_heading_entries && !labels_columns(last))) break;
+        // What is a bad tour of several rows, or the legal beginning of one, heads nothing.
+        if (!rows_.has(count) || (as_tour && as_tour->length > 1 && as_tour->length <= count && rows_[0].entries > 2))
+            break;
+        const auto below = search_.best(count);
+        if (!below || (!below->is_valid && below->merit <= best)) continue;
+        const bool begins_tour = as_tour && as_tour->length == 1 && below->length == 1 &&
+                                 as_tour->reading == below->reading &&
+                                 search_.place(*as_tour, 0).verdict(false).legal_steps > 1 &&
+                                 rows_.tokens(0).front().value != static_cast<std::int32_t>(below->drawn.rows());
+        bool are_headings = !begins_tour;
+        for (std::size_t index = 0; index < count; ++index) are_headings = are_headings && is_heading(index, *below);
+        if (!are_headings) continue;
+        if (below->is_valid) return count;
+        found = count;
+        best = below->merit;
+    }
+    return found;
+}
+
+/// Whether the first row, which heads no tour, is plainly no tour either.
+bool TourFinder::is_remark(const std::optional<Layout>& as_tour) {
+    const Row row = rows_[0];
+    if (row.is_whole_tour || (as_tour && as_tour->length > 1)) return false;
+    if (row.entries == 0) return true;
+    if (usual_ == nullptr) return false;
+    const Layout& usual = usual_->layout;
+    const bool is_like_usual = row.has_names == (usual.reading.form == Form::squares);
+    if (is_like_usual && (usual.length == 1 || row.has_names)) return false;
+    const bool is_footer = usual.reading.form == Form::grid && !row.opens_paragraph && labels_columns(rows_.tokens(0));
+    const bool is_brief = row.entries < most_heading_entries;
+    return is_footer || row.entries == 1 || (row.is_wordy && (is_brief || !row.has_names)) ||
+           (is_first_ && is_brief && !is_like_usual && usual.length == 1 && !rows_.continues(1));
+}
+
+std::string TourFinder::refusal() {
+    if (rows_[0].is_flaw) return fmt::format("cannot be read: {}", rows_.tokens(0).front().in(rows_.text_of(rows_[0])));
+    if (given_.question || usual_ != nullptr) {
+        return fmt::format(
+            "has {} that are no tour{}; remove them or put // before them, or have them judged with "
+            "{}`form=squares|grid|indices|pairs`",
+            rows_[0].has_names ? "squares" : "numbers", given_.form ? " in the form that was given" : " in any reading",
+            given_.question ? "" : "`board` and ");
+    }
+    if (rows_[0].form == Form::indices)
+        return "has indices that no rectangle makes a tour; give the board with `board`";
+    if (given_.form)
+        return "does not show its board when it is read as `form` says; check that option, or give `board=ROWSxCOLS`";
+    return "does not show its board, and its numbers could be indices, pairs or a flattened grid; give "
+           "`board=ROWSxCOLS`, and `form` if need be";
+}
+
+std::optional<TourFinder::Finding> TourFinder::next() {
+    while (rows_.has(0)) {
+        const Row row = rows_[0];
+        if (row.is_flaw)
+            return Finding{std::nullopt, row.line, row.is_whole_tour && usual_ != nullptr ? "" : refusal()};
+        std::optional<Layout> layout = search_.best(0);
+        if (layout && layout->is_valid) {
+            std::string ambiguity = layout->ambiguity;
+            return Finding{std::move(layout), row.line, std::move(ambiguity)};
+        }
+
+        std::size_t unvisited = 0;
+        while (is_first_ && !row.is_whole_tour && (unvisited == 0 || rows_.continues(unvisited)) &&
+               is_unvisited(rows_.tokens(unvisited)))
+            ++unvisited;
+        std::size_t left_out =
+            unvisited > 1 && !rows_.continues(unvisited) && rows_.has(unvisited) ? unvisited : headings(layout);
+        if (left_out == 0 && is_remark(layout)) left_out = 1;
+        for (std::size_t index = 0; index < left_out; ++index) rows_.leave_out();
+        if (left_out > 0) continue;
+
+        // Among tours of a line each, a line by itself is one more.
+        const bool is_alone = row.is_whole_tour || !Passage{rows_, 0, {}}.has(1, Reach::paragraph);
+        if (!layout && usual_ != nullptr &&
+            (row.is_whole_tour || (usual_->layout.length == 1 && (is_alone || given_.form)))) {
+            layout = Layout{usual_->layout.reading, usual_->layout.drawn};
+            while (row.is_whole_tour && Passage{rows_, 0, {}}.has(layout->length, Reach::paragraph)) ++layout->length;
+        }
+        return layout ? Finding{std::move(layout), row.line} : Finding{std::nullopt, row.line, refusal()};
+    }
+    return std::nullopt;
+}
+
+/// How many rows after a valid tour say the same again, one as a grid and the other in a line.
+std::size_t TourFinder::restating_rows(const Layout& layout) {
+    if (!layout.is_valid || rows_[0].is_spelled || rows_[0].is_whole_tour || !rows_.has(layout.length)) return 0;
+    const UsualLayout on_its_board{layout};
+    LayoutSearch search(rows_, given_, &on_its_board.layout);
+    const auto again = search.best(layout.length);
+    if (!again || !again->is_valid || again->drawn != layout.drawn) return 0;
+    const auto is_grid_and_line = [](const Layout& grid, const Layout& line) {
+        return grid.reading.form == Form::grid && line.reading.form != Form::grid && line.length == 1;
+    };
+    if (!is_grid_and_line(layout, *again) && !is_grid_and_line(*again, layout)) return 0;
+    return std::ranges::equal(search.place(*again, layout.length).squares(), search_.place(layout, 0).squares())
+               ? again->length
+               : 0;
+}
+
+std::size_t TourFinder::pass(const Finding& finding) {
+    std::size_t length = finding.layout ? finding.layout->length : 1;
+    if (finding.layout && usual_ != nullptr && usual_->is_restated) length += restating_rows(*finding.layout);
+    const std::size_t end = rows_[length - 1].text_end;
+    rows_.drop(length);
+    is_first_ = is_first_ && !finding.layout;
+    return end;
+}
+
+bool TourFinder::add_next(ReadBlock& block) {
+    const std::optional<Finding> finding = next();
+    if (!finding) return false;
+    if (!finding->refusal.empty()) {
+        block.refusal = {finding->line, finding->refusal};
+        return false;
+    }
+    const auto add_unreadable = [&](std::string_view why) {
+        block.apart.push_back({block.size(), finding->line, {Fault::unreadable, 0, fmt::format("step 1: {}", why)}});
+    };
+    const Row row = rows_[0];
+    if (!finding->layout) {
+        add_unreadable(rows_.tokens(0).front().in(rows_.text_of(row)));
+    } else if (const Board& board = finding->layout->drawn; (row.stated_rows > 0 && row.stated_rows != board.rows()) ||
+                                                            (row.stated_cols > 0 && row.stated_cols != board.cols())) {
+        add_unreadable(fmt::format("the line is for a {}x{} board, not {}x{}", row.stated_rows, row.stated_cols,
+                                   board.rows(), board.cols()));
+    } else {
+        for (Layout layout = *finding->layout; layout.reading.part < layout.reading.abreast; ++layout.reading.part) {
+            Judge& judge = search_.place(layout, 0);
+            const bool is_usual_board = judge.rules().board == usual_judge().board();
+            if (Verdict verdict = judge.verdict(true); verdict.valid() && is_usual_board) {
+                block.valid.push_back(judge.squares());
+            } else {
+                block.apart.push_back(
+                    {block.size(), finding->line, std::move(verdict), is_usual_board ? "" : describe(judge.board())});
+            }
+        }
+    }
+    pass(*finding);
+    return true;
+}
+
+std::optional<UsualLayout> TourFinder::find_usual() {
+    std::optional<Layout> closest;
+    std::optional<Finding> refused;
+    for (std::size_t tried = 0; tried < most_tried_findings; ++tried) {
+        const std::optional<Finding> finding = next();
+        if (!finding) break;
+        const std::optional<Layout>& layout = finding->layout;
+        if (layout && layout->is_valid && !layout->has_twin) {
+            const bool may_be_restated = !given_.one_a_line && !rows_.has_run_out() && layout->drawn.frame_size() > 1;
+            return UsualLayout{*layout, may_be_restated && restating_rows(*layout) > 0};
+        }
+        if (!finding->refusal.empty() && !refused) refused = finding;
+        if (finding->refusal.empty() &&
+            (!closest || (!closest->is_valid && (layout->is_valid || layout->merit > closest->merit))))
+            closest = layout;
+        pass(*finding);
+    }
+    if (closest) return UsualLayout{*closest};
+    if (refused) refuse("{}", describe_refusal(given_.name, refused->line, refused->refusal));
+    return std::nullopt;
+}
+
+std::string describe_refusal(const std::string& name, std::uint64_t line, const std::string& refusal) {
+    return fmt::format("{}{} {}", name, line > 0 ? fmt::format(", from line {} on,", line) : "", refusal);
+}
+
+Question question_for(const Given& given, const std::optional<UsualLayout>& usual) {
+    if (!usual && given.may_be_empty) return given.question_on(given.question->board);
+    if (!usual) {
+        refuse(
+            "{} holds no tours; a tour is a list of squares (a1 b3 ...), of ROW,COL pairs or of indices, or a grid of "
+            "step numbers",
+            given.name);
+    }
+    if (given.base && usual->layout.reading.form == Form::squares) {
+        refuse("`base` is for numbers, but {} names its squares as in chess; leave it out", given.name);
+    }
+    return given.question_on(usual->layout.drawn);
+}
+
+std::string describe_assumptions(const Given& given, const std::optional<UsualLayout>& usual) {
+    if (!usual || (given.question && given.form && (given.base || given.form == Form::squares))) return {};
+    const Reading& reading = usual->layout.reading;
+    const std::string_view source = reading.form == Form::indices ? "the one that it states, or that makes it valid"
+                                    : reading.form == Form::grid  ? "the first grid's shape"
+                                                                  : "the first tour's bounding rectangle";
+    return fmt::format(
+        "reading {} as {}{}", given.name, describe(reading),
+        given.question ? "" : fmt::format(", on {} ({})", describe(question_for(given, usual).board), source));
+}
+
+}  // namespace ktour::reading

@@ -76,7 +76,10 @@ TEST(Reading, ToursLargerThanABlockNeedNoManifest) {
         write_tours(question, tours, output);
         Input input{.path = output.path, .use_manifest = false};
         input.amend = [&](Question& found) { found.board.set_piece(question.board.piece()); };
-        if (output.notation == Notation::index) input.question = question;
+        if (output.notation == Notation::index) {
+            input.question = question;
+            input.form = Form::indices;  // the reversed snake is also a flattened grid of another tour
+        }
         EXPECT_TRUE(read_all(input) == tours) << output.path;
     }
 }

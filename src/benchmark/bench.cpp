@@ -9,6 +9,7 @@
 #include "base/words.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
+#include "run/threads.hpp"
 #include "search/kernel.hpp"
 
 namespace ktour::benchmarking {
@@ -46,9 +47,11 @@ public:
                   options.repeats},
           threads_(options.threads) {
         if (threads_.empty()) threads_ = {report_.machine.usable_threads};
+        if (std::ranges::min(threads_) == 0) refuse("a benchmark needs at least one thread");
+        for (unsigned& threads : threads_)
+            threads = threads_to_run({.threads = threads, .on_notice = options.run.on_notice});
         std::ranges::sort(threads_);
         threads_.erase(std::unique(threads_.begin(), threads_.end()), threads_.end());
-        if (threads_.front() == 0) refuse("a benchmark needs at least one thread");
         if (options.repeats == 0) refuse("a benchmark needs at least one repeat");
     }
 

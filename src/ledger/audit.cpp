@@ -115,6 +115,11 @@ std::string array_ranges(const std::vector<std::uint32_t>& numbers) {
 }
 
 std::string rerun_advice(const std::vector<std::uint32_t>& shards, std::uint32_t count) {
+    constexpr std::uint32_t last_array_id = 1000;  // under Slurm's default MaxArraySize
+    if (!shards.empty() && shards.back() > last_array_id) {
+        return fmt::format("run `shard=I/{}` again for I = {}, or submit the whole array of scripts/slurm-job again",
+                           count, array_ranges(shards));
+    }
     return fmt::format("run {} again, with `shard=I/{}` or with `shard=auto/{}` under sbatch --array={}",
                        shards.size() == 1 ? "it" : "them", count, count, array_ranges(shards));
 }

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "files/output_file.hpp"
+#include "run/resources.hpp"
 
 namespace ktour {
 
@@ -35,6 +36,11 @@ void check_disk(const Run& run, const std::string& path, double bytes, std::stri
         refuse("this would write about {}, and the disk has {} free; {} (`no_limits` starts it anyway)",
                describe_bytes(bytes), describe_bytes(free), remedy);
     }
+}
+
+std::string_view memory_remedy(const Run& run, std::uint64_t bytes) {
+    const bool fits_on_one_thread = bytes + base_memory(1) <= run.memory() + base_memory(run.threads());
+    return fits_on_one_thread ? "raise `memory`, or lower `threads`" : "raise `memory`";
 }
 
 }  // namespace ktour

@@ -1,17 +1,12 @@
 #include "run/resources.hpp"
 
-#include <fmt/format.h>
-#include <oneapi/tbb/info.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
 #include <sstream>
 #include <vector>
 
-#include "ktour/error.hpp"
+#include "base/fail.hpp"
+#include "ktour/options.hpp"
+#include "run/launcher.hpp"
 
 namespace ktour {
 namespace {
@@ -44,35 +39,40 @@ std::vector<std::string> control_group_folders(const Host& host, const std::stri
     return folders;
 }
 
-/// How many tasks of this `srun` step share the node's allocation.
-std::uint64_t slurm_tasks_on_node(const Host& host) {
-    const auto tasks = leading_numbers(host.read_variable("SLURM_STEP_TASKS_PER_NODE"));
-    return tasks.empty() ? 1 : tasks.front();
+/// The number after `label` in a file of labelled lines, or 0.
+std::uint64_t labelled_number(const std::string& text, const std::string& label) {
+    const std::size_t at = ("\n" + text).find("\n" + label);
+    const auto numbers = leading_numbers(at == std::string::npos ? "" : text.substr(at + label.size()));
+    return numbers.empty() ? 0 : numbers.front();
+}
+
+/// What a control group's processes hold, without the cached files that the system would take back.
+std::uint64_t memory_in_use(const Host& host, const std::string& folder) {
+    const std::string statistics = host.read_file(folder + "/memory.stat");
+    const bool version_one = statistics.find("total_active_file") != std::string::npos;
+    const std::string prefix = version_one ? "total_" : "";
+    const std::uint64_t cached =
+        labelled_number(statistics, prefix + "active_file") + labelled_number(statistics, prefix + "inactive_file");
+    const std::uint64_t used =
+        labelled_number(host.read_file(folder + (version_one ? "/memory.usage_in_bytes" : "/memory.current")), "");
+    return used - std::min(used, cached);
 }
 
 }  // namespace
 
-Host Host::current() {
-    Host host;
-    host.cores = static_cast<unsigned>(tbb::info::default_concurrency());
-    host.physical_memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-        host.address_space = limit.rlim_cur;
-    }
-    host.read_file = [](const std::string& path) {
-        std::ostringstream content;
-        content << std::ifstream(path).rdbuf();
-        return content.str();
-    };
-    host.read_variable = [](const std::string& name) {
-        const char* value = std::getenv(name.c_str());
-        return std::string(value != nullptr ? value : "");
-    };
-    return host;
+unsigned threads_within_ulimits(const Host& host) {
+    // TBB's stack counts as data. The arena that malloc reserves for a thread takes only addresses.
+    constexpr std::uint64_t stack = 4 << 20;
+    constexpr std::uint64_t arena = 64 << 20;
+    constexpr std::uint64_t share = 3;
+    std::uint64_t helpers = RunOptions::max_threads - 1;
+    if (host.address_space) helpers = std::min(helpers, *host.address_space / share / (stack + arena));
+    if (host.data_size) helpers = std::min(helpers, *host.data_size / share / stack);
+    return static_cast<unsigned>(1 + helpers);
 }
 
 unsigned available_threads(const Host& host) {
-    std::uint64_t threads = host.cores;
+    std::uint64_t threads = host.machine_cores;
     for (const std::string& folder : control_group_folders(host, "cpu")) {
         const std::string version_one =
             host.read_file(folder + "/cpu.cfs_quota_us") + " " + host.read_file(folder + "/cpu.cfs_period_us");
@@ -81,38 +81,42 @@ unsigned available_threads(const Host& host) {
             if (quota.size() == 2) threads = std::min(threads, (quota[0] + quota[1] - 1) / quota[1]);
         }
     }
+    lower_to(threads, host.read_variable("SLURM_CPUS_ON_NODE"));
+    threads /= ranks_on_machine(host);
     lower_to(threads, host.read_variable("SLURM_CPUS_PER_TASK"));
-    if (const auto cpus = leading_numbers(host.read_variable("SLURM_CPUS_ON_NODE")); !cpus.empty()) {
-        threads = std::min(threads, cpus.front() / slurm_tasks_on_node(host));
-    }
-    return static_cast<unsigned>(std::max<std::uint64_t>(threads, 1));
+    return static_cast<unsigned>(
+        std::clamp<std::uint64_t>(threads, 1, std::min(host.cores, threads_within_ulimits(host))));
 }
 
 std::uint64_t default_memory(const Host& host) {
     constexpr std::uint64_t kibibyte = 1024;
     constexpr std::uint64_t mebibyte = 1024 * kibibyte;
     std::uint64_t bytes = host.physical_memory;
-
-    const std::string label = "MemAvailable:";
-    const std::string meminfo = host.read_file("/proc/meminfo");
-    if (const std::size_t at = meminfo.find(label); at != std::string::npos) {
-        lower_to(bytes, meminfo.substr(at + label.size()), kibibyte);
+    if (const std::uint64_t available = labelled_number(host.read_file("/proc/meminfo"), "MemAvailable:")) {
+        bytes = std::min(bytes, available * kibibyte);
     }
     for (const std::string& folder : control_group_folders(host, "memory")) {
-        lower_to(bytes, host.read_file(folder + "/memory.max"));
-        lower_to(bytes, host.read_file(folder + "/memory.limit_in_bytes"));
+        for (const char* file : {"/memory.max", "/memory.high", "/memory.limit_in_bytes"}) {
+            const std::uint64_t limit = labelled_number(host.read_file(folder + file), "");
+            if (limit > 0) bytes = std::min(bytes, limit - std::min(limit, memory_in_use(host, folder)));
+        }
     }
-    lower_to(bytes, host.read_variable("SLURM_MEM_PER_NODE"), mebibyte / slurm_tasks_on_node(host));
+    lower_to(bytes, host.read_variable("SLURM_MEM_PER_NODE"), mebibyte);
+    bytes /= ranks_on_machine(host);
     lower_to(bytes, host.read_variable("SLURM_MEM_PER_CPU"), mebibyte * available_threads(host));
 
     bytes = bytes / 5 * 4;
-    return host.address_space ? std::min(bytes, *host.address_space / 2) : bytes;
+    for (const auto& limit : {host.address_space, host.data_size}) {
+        if (limit) bytes = std::min(bytes, *limit / 2);
+    }
+    return bytes;
 }
 
 std::uint64_t spare_memory(std::uint64_t memory, unsigned threads) {
     if (memory >= base_memory(threads)) return memory - base_memory(threads);
-    throw Error(Error::Kind::bad_input, fmt::format("`memory` is less than the program itself needs; give at least {}M",
-                                                    (base_memory(threads) >> 20) + 1));
+    const std::uint64_t mebibytes = (base_memory(threads) >> 20) + 1;
+    if (memory < base_memory(1)) refuse("`memory` is less than the program itself needs; give at least {}M", mebibytes);
+    refuse("`memory` is less than {} threads need; give at least {}M, or lower `threads`", threads, mebibytes);
 }
 
 }  // namespace ktour

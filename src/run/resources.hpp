@@ -2,31 +2,23 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
+
+#include "run/host.hpp"
 
 namespace ktour {
 
-/// Where the limits are read from. Tests describe other machines with it.
-struct Host {
-    /// The machine that we run on.
-    static Host current();
+// Both defaults are this process's share, if a launcher has started others beside it on the machine.
 
-    unsigned cores = 1;  ///< In the affinity mask.
-    std::uint64_t physical_memory = 0;
-    std::optional<std::uint64_t> address_space;  ///< `ulimit -v`
-    /// The content of a file under /proc or /sys, or the value of an environment variable; empty if there is none.
-    std::function<std::string(const std::string& path)> read_file;
-    std::function<std::string(const std::string& name)> read_variable;
-};
-
-/// The least of the cores in the affinity mask, the control group's CPU quota rounded up, and Slurm's allocation.
+/// The least of the cores in the affinity mask, the control group's CPU quota rounded up, Slurm's allocation and
+/// threads_within_ulimits().
 unsigned available_threads(const Host& host = Host::current());
 
-/// Four fifths of the least of the machine's available memory, the control group's limit and Slurm's allocation; and
-/// at most half the address space, of which thread stacks and malloc's arenas reserve much.
+/// Four fifths of the least of the machine's available memory, what the control group has left, and Slurm's
+/// allocation; and at most half of `ulimit -v` and `-d`, which also have to hold threads_within_ulimits().
 std::uint64_t default_memory(const Host& host = Host::current());
+
+/// As many threads as a third of `ulimit -v` and `-d` has room for.
+unsigned threads_within_ulimits(const Host& host);
 
 /// What the program, its libraries and its threads take before any table is made.
 constexpr std::uint64_t base_memory(unsigned threads) {
@@ -38,7 +30,7 @@ constexpr std::uint64_t base_memory_with_files(unsigned threads) {
     return base_memory(threads) + (std::uint64_t{4} << 20);
 }
 
-/// What is left of `memory` for tables. Throws Error if it is less than the base.
+/// What is left of `memory` for tables. Throws Error if it is less than the base, naming the threads if they are why.
 std::uint64_t spare_memory(std::uint64_t memory, unsigned threads);
 
 }  // namespace ktour

@@ -1,8 +1,8 @@
 #include "run/run.hpp"
 
-#include <fmt/format.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
@@ -12,36 +12,28 @@
 #include <ctime>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include "ktour/error.hpp"
+#include "base/deadline.hpp"
 #include "run/resources.hpp"
+#include "run/threads.hpp"
 
 namespace ktour {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 /// How often the watcher looks at the clock and the cancel flag, and how many looks pass between progress reports.
 constexpr std::chrono::milliseconds watch_period{20};
 constexpr unsigned looks_per_report = 5;
-
-unsigned checked_threads(unsigned wanted) {
-    if (wanted > RunOptions::max_threads) {
-        throw Error(Error::Kind::bad_input,
-                    fmt::format("{} threads are too many; use at most {}", wanted, RunOptions::max_threads));
-    }
-    return wanted > 0 ? wanted : std::min(available_threads(), RunOptions::max_threads);
-}
 
 }  // namespace
 
 struct Run::State {
     State(RunOptions given, std::atomic<bool>& flag)
         : options(std::move(given)),
-          threads(checked_threads(options.threads)),
+          threads(threads_to_run(options)),
           memory(options.memory > 0 ? options.memory : default_memory()),
           arena(static_cast<int>(threads)),
           stopping(flag) {
@@ -75,20 +67,9 @@ struct Run::State {
         return false;
     }
 
-    void check_limits() const {
-        if (options.cancel != nullptr && *options.cancel) {
-            throw Error(Error::Kind::cancelled, "interrupted before the job was done");
-        }
-        if (options.time_limit && Clock::now() - began >= *options.time_limit) {
-            throw Error(Error::Kind::time_limit,
-                        fmt::format("the time limit of {:g} s ran out before the job was done; raise `time_limit`",
-                                    options.time_limit->count()));
-        }
-    }
-
     void report() const {
         const double done = fraction;
-        options.on_progress({Clock::now() - began, done >= 0 ? std::optional(std::min(done, 1.0)) : std::nullopt});
+        options.on_progress({deadline.elapsed(), done >= 0 ? std::optional(std::min(done, 1.0)) : std::nullopt});
     }
 
     bool sleep_until_next_look() {
@@ -99,7 +80,7 @@ struct Run::State {
     void watch() {
         for (unsigned look = 1; sleep_until_next_look(); ++look) {
             guarded([&] {
-                check_limits();
+                deadline.check();
                 if (options.on_progress && look % looks_per_report == 0) report();
             });
         }
@@ -108,7 +89,7 @@ struct Run::State {
     const RunOptions options;
     const unsigned threads;
     const std::uint64_t memory;
-    const Clock::time_point began = Clock::now();
+    const Deadline deadline{options};
     std::optional<tbb::global_control> oversubscription;
     tbb::task_arena arena;
     std::atomic<double> fraction = -1;
@@ -125,9 +106,12 @@ struct Run::State {
 
 Run::Run(RunOptions options) : state_(std::make_unique<State>(std::move(options), stopping_)) {
     const RunOptions& kept = state_->options;
-    state_->guarded([&] { state_->check_limits(); });
-    if (kept.cancel != nullptr || kept.time_limit || kept.on_progress) {
+    state_->guarded([&] { state_->deadline.check(); });
+    if (kept.cancel == nullptr && !kept.time_limit && !kept.on_progress) return;
+    try {
         state_->watcher = std::thread([state = state_.get()] { state->watch(); });
+    } catch (const std::system_error&) {
+        throw Error(Error::Kind::system, "cannot start even one thread; raise the limits on processes and on memory");
     }
 }
 
@@ -143,7 +127,7 @@ Run::~Run() {
 const RunOptions& Run::options() const { return state_->options; }
 unsigned Run::threads() const { return state_->threads; }
 std::uint64_t Run::memory() const { return state_->memory; }
-Seconds Run::elapsed() const { return Clock::now() - state_->began; }
+Seconds Run::elapsed() const { return state_->deadline.elapsed(); }
 
 void Run::throw_if_stopping() const {
     if (!stopping()) return;
@@ -156,8 +140,9 @@ void Run::check_preparation(std::uint64_t bytes) const {
     constexpr std::uint64_t within_base = 1 << 20;
     throw_if_stopping();
     if (bytes <= within_base + spare_memory(memory(), threads()) / share) return;
-    throw Error(Error::Kind::bad_input,
-                "this job falls into more pieces than `memory` leaves room for; raise `memory`");
+    const bool fits_on_one_thread = bytes <= within_base + spare_memory(memory(), 1) / share;
+    refuse("this job falls into more pieces than `memory` leaves room for; raise `memory`{}",
+           fits_on_one_thread ? ", or lower `threads`" : "");
 }
 
 void Run::set_progress(double fraction) { state_->fraction.store(fraction, std::memory_order_relaxed); }
@@ -175,14 +160,18 @@ void Run::run_tasks(const std::function<void(const Spawn&)>& first) {
     const auto attempt = [&](const Task& task) {
         if (!state_->guarded(task)) failed = true;
     };
+    const auto run_group = [&](int /*index*/) {
+        tbb::task_group group;
+        const Spawn spawn = [&](Task task) { group.run([&attempt, task = std::move(task)] { attempt(task); }); };
+        attempt([&] { first(spawn); });
+        group.wait();
+    };
     state_->arena.execute([&] {
         tbb::this_task_arena::isolate([&] {
-            // A context of its own keeps a cancellation in the caller's TBB code from skipping our tasks.
+            // A context of its own keeps a cancellation in the caller's TBB code from skipping our tasks. Before oneTBB
+            // 2021.6 a group cannot be given one, so it inherits that of a loop of one index.
             tbb::task_group_context context(tbb::task_group_context::isolated);
-            tbb::task_group group(context);
-            const Spawn spawn = [&](Task task) { group.run([&attempt, task = std::move(task)] { attempt(task); }); };
-            attempt([&] { first(spawn); });
-            group.wait();
+            tbb::parallel_for(0, 1, run_group, context);
         });
     });
     if (failed) throw_if_stopping();
@@ -240,7 +229,7 @@ void Run::pipeline(std::size_t slots, const Stages& stages) {
         return slot;
     };
     const auto write = [&](std::size_t slot) {
-        if (!stopping()) state_->guarded([&] { stages.write(slot); });
+        if (!stopping()) state_->guarded([&] { isolate([&] { stages.write(slot); }); });
     };
     state_->arena.execute([&] {
         tbb::task_group_context context(tbb::task_group_context::isolated);

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "sample/wide_number.hpp"
 
@@ -20,9 +21,10 @@ void check_table_fits(std::uint64_t bytes, std::string_view bound, const Run& ru
     bytes += base_memory_with_files(run.threads());
     if (bytes <= run.memory()) return;
     refuse(
-        "sampling this board exactly takes {} {} of memory, but the limit is {}; raise `memory`, or fix more of the "
+        "sampling this board exactly takes {} {} of memory, but the limit is {}; {}, or fix more of the "
         "tour with `kind=closed`, `start` or `prefix`",
-        bound, describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())));
+        bound, describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())),
+        memory_remedy(run, bytes));
 }
 
 }  // namespace

@@ -86,6 +86,22 @@ def test_the_job_script_merges_after_its_last_task(ktour, job):
     assert (ktour.folder / "result").read_text() == ktour(job)
 
 
+def test_the_job_script_takes_more_shards_than_its_array_has_tasks(ktour):
+    def task(number):
+        variables = {**os.environ, "KTOUR": ktour.path, "SLURM_ARRAY_TASK_ID": str(number)}
+        subprocess.run([SLURM_JOB, "7:3", "result", "count", "5x6"], cwd=ktour.folder, env=variables, check=True)
+        return sorted(int(path.stem) for path in ktour.folder.glob("result.shards/*.json"))
+
+    assert [task(1), task(0), task(2)] == [[1, 4], [0, 1, 3, 4, 6], list(range(7))]
+    assert (ktour.folder / "result").read_text() == "37568\n"
+
+
+def test_shards_past_the_largest_array_are_not_offered_as_one(ktour):
+    ktour("count 5x5 --shard 0/2000 -o 0.json")
+    refusal = ktour.error("merge 0.json")
+    assert "--shard I/2000 again for I = 1-1999" in refusal and "--array" not in refusal
+
+
 def test_options_that_a_count_cannot_honour_are_refused(ktour):
     files = count_shards(ktour, "5x5")
     assert "--notation" in ktour.error(f"merge {files} --notation pairs")

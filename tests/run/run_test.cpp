@@ -1,6 +1,7 @@
 #include "run/run.hpp"
 
 #include <gtest/gtest.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <latch>
 #include <numeric>
@@ -21,6 +22,19 @@ TEST(Runs, MoreThreadsThanCoresReallyRun) {
         all_here.arrive_and_wait();
     });
     EXPECT_EQ(visits, std::vector(threads, 1));
+}
+
+TEST(Runs, ACancellationInTheCallersCodeSkipsNothing) {
+    std::atomic<int> done = 0;
+    tbb::task_group_context callers;
+    const auto call = [&](int) {
+        callers.cancel_group_execution();
+        ktour::Run({.threads = 2}).run_tasks([&](const ktour::Run::Spawn& spawn) {
+            for (int task = 0; task < 100; ++task) spawn([&] { ++done; });
+        });
+    };
+    tbb::parallel_for(0, 1, call, callers);
+    EXPECT_EQ(done, 100);
 }
 
 TEST(Runs, AWorkersFailureIsNeverLost) {

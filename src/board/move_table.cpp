@@ -1,5 +1,7 @@
 #include "board/move_table.hpp"
 
+#include <deque>
+
 namespace ktour {
 namespace {
 
@@ -14,7 +16,8 @@ std::uint8_t leap_bit(const Board& board, Square from, Square to) {
 
 }  // namespace
 
-MoveTable::MoveTable(const Rules& rules) : allowed_(rules.board.frame_size()), forced_(rules.board.frame_size()) {
+MoveTable::MoveTable(const Rules& rules, Pacer pacer)
+    : allowed_(rules.board.frame_size()), forced_(rules.board.frame_size()) {
     const Board& board = rules.board;
     const auto leaps = board.piece().leaps();
     for (std::size_t leap = 0; leap < leaps.size(); ++leap) {
@@ -25,6 +28,7 @@ MoveTable::MoveTable(const Rules& rules) : allowed_(rules.board.frame_size()), f
         for (std::uint32_t row = 0; row < board.rows(); ++row) {
             if (row + down >= board.rows()) continue;
             for (std::uint32_t col = 0; col < board.cols(); ++col) {
+                pacer.step();
                 const Square from = board.at(row, col);
                 if (col + right < board.cols() && board.contains(from) && board.contains(from + offsets_[leap])) {
                     allowed_[from] |= 1 << leap;
@@ -54,19 +58,20 @@ std::vector<Move> pinned_moves(const Rules& rules) {
     return moves;
 }
 
-Colouring::Colouring(const Board& board, const MoveTable& moves) : colour(board.frame_size(), unreached) {
+Colouring::Colouring(const Board& board, const MoveTable& moves, Pacer pacer) : colour(board.frame_size(), unreached) {
     Square lowest = 0;
     while (!board.contains(lowest)) ++lowest;
     colour[lowest] = even;
-    for (std::vector<Square> stack{lowest}; !stack.empty();) {
-        const Square from = stack.back();
-        stack.pop_back();
+    // Breadth first, since a stack would grow to half the board.
+    for (std::deque<Square> queue{lowest}; !queue.empty(); queue.pop_front()) {
+        pacer.step();
+        const Square from = queue.front();
         ++(colour[from] == even ? evens : odds);
         for (const Square to : moves.allowed(from)) {
             if (colour[to] == colour[from]) alternates = false;
             if (colour[to] != unreached) continue;
             colour[to] = colour[from] == even ? odd : even;
-            stack.push_back(to);
+            queue.push_back(to);
         }
     }
 }

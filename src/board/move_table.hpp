@@ -8,9 +8,21 @@
 #include <iterator>
 #include <vector>
 
+#include "base/deadline.hpp"
 #include "board/rules.hpp"
 
 namespace ktour {
+
+/// Asks an Interrupt, if there is one, now and then during a pass over a huge board.
+struct Pacer {
+    void step() {
+        constexpr unsigned period = 1 << 16;
+        if (++steps % period == 0 && interrupt) interrupt();
+    }
+
+    Interrupt interrupt = {};
+    unsigned steps = 0;
+};
 
 class MoveTable {
 public:
@@ -27,6 +39,15 @@ public:
             return false;
         }
 
+        template <class Predicate>
+        Targets such_that(const Predicate& holds) const {
+            Targets kept = *this;
+            for (Targets rest = *this; rest != end(); ++rest) {
+                if (!holds(*rest)) kept.leaps_ &= ~(1U << std::countr_zero(rest.leaps_));
+            }
+            return kept;
+        }
+
         // The set is its own iterator: advancing drops the lowest target.
         Targets begin() const { return *this; }
         std::default_sentinel_t end() const { return {}; }
@@ -40,7 +61,7 @@ public:
         const Square* offsets_;
     };
 
-    explicit MoveTable(const Rules& rules);
+    explicit MoveTable(const Rules& rules, Pacer pacer = {});
 
     /// The piece's moves without the forbidden ones.
     Targets allowed(Square from) const { return {from, allowed_[from], offsets_.data()}; }
@@ -61,7 +82,7 @@ std::vector<Move> pinned_moves(const Rules& rules);
 struct Colouring {
     enum Colour : std::uint8_t { unreached, even, odd };
 
-    Colouring(const Board& board, const MoveTable& moves);
+    Colouring(const Board& board, const MoveTable& moves, Pacer pacer = {});
 
     std::vector<Colour> colour;  ///< By index.
     std::uint32_t evens = 0;

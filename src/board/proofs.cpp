@@ -5,18 +5,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <unordered_set>
 #include <vector>
 
-#include "board/move_table.hpp"
+#include "board/rectangle.hpp"
+#include "ktour/find.hpp"
 
 namespace ktour {
 namespace {
 
 using Proof = std::optional<std::string>;
 
+/// The moves and the colours; and with them the tables of pieces_without(), whose path may cover the board.
+constexpr std::uint64_t table_bytes_a_square = 3;
+constexpr std::uint64_t cut_bytes_a_square = 34;
+
 /// By index: into how many pieces the other squares of a connected board fall without that one. This is Hopcroft and
 /// Tarjan's search: a subtree is cut off by its parent unless a move leads from it to a square nearer the root.
-std::vector<std::uint8_t> pieces_without(const Board& board, const MoveTable& moves, Square root) {
+std::vector<std::uint8_t> pieces_without(const Board& board, const MoveTable& moves, Square root, Pacer pacer) {
     struct Visit {
         Square square;
         std::uint32_t highest;  // the least depth that a move from the subtree reaches
@@ -26,7 +33,8 @@ std::vector<std::uint8_t> pieces_without(const Board& board, const MoveTable& mo
     std::vector<std::uint8_t> pieces(board.frame_size(), 1);
     depth[root] = 1;
     pieces[root] = 0;
-    for (std::vector<Visit> path{{root, 1, moves.allowed(root)}};;) {
+    for (std::deque<Visit> path{{root, 1, moves.allowed(root)}};;) {
+        pacer.step();
         Visit& visit = path.back();
         if (visit.untried != visit.untried.end()) {
             const Square next = *visit.untried;
@@ -47,10 +55,27 @@ std::vector<std::uint8_t> pieces_without(const Board& board, const MoveTable& mo
     }
 }
 
+/// To name a square that is out of reach takes a table, which is worth it only where find() would show the name.
+bool needs_no_table(const Rules& rules) {
+    return Rectangle::fits(rules) && (rules.board.size() > max_find_size || Rectangle(rules).is_connected());
+}
+
 class Prover {
 public:
-    Prover(const Rules& rules, const SquareNamer& name)
-        : rules_(rules), board_(rules.board), namer_(name), moves_(rules), colouring_(board_, moves_) {}
+    Prover(const Rules& rules, const SquareNamer& name, const ProofLimits& limits)
+        : rules_(rules), board_(rules.board), namer_(name), bytes_(limits.bytes), pacer_{limits.interrupt} {
+        if (needs_no_table(rules)) {
+            rectangle_.emplace(rules);
+            evens_ = (board_.size() + 1) / 2;
+            odds_ = board_.size() / 2;
+            alternates_ = rectangle_->alternates();
+        } else {
+            colouring_.emplace(board_, table_.emplace(rules, pacer_), pacer_);
+            evens_ = colouring_->evens;
+            odds_ = colouring_->odds;
+            alternates_ = colouring_->alternates;
+        }
+    }
 
     Proof prove() const {
         if (board_.size() < 3 && rules_.closed()) return "a closed tour needs at least three squares";
@@ -69,13 +94,37 @@ private:
     bool is_pinned_end(Square square) const { return !rules_.closed() && (square == first_ || square == last_); }
     unsigned free_ends() const { return rules_.closed() ? 0 : unsigned{!first_} + unsigned{!last_}; }
 
+    MoveTable::Targets allowed(Square from) const { return table_ ? table_->allowed(from) : rectangle_->allowed(from); }
+    MoveTable::Targets forced(Square from) const { return table_ ? table_->forced(from) : rectangle_->forced(from); }
+    Colouring::Colour colour_of(Square square) const {
+        return colouring_ ? colouring_->colour[square] : rectangle_->colour(square);
+    }
+
+    Square lowest_square() const {
+        Square lowest = 0;
+        while (!board_.contains(lowest)) ++lowest;
+        return lowest;
+    }
+
+    /// Tries an argument that looks at most two moves far on each square in turn, or on a rectangle's samples.
+    template <class Argument>
+    Proof first_proof(const Argument& argument) const {
+        const std::vector<Square> samples = rectangle_ ? rectangle_->samples() : std::vector<Square>();
+        Pacer pacer = pacer_;
+        for (std::size_t at = 0; at < (rectangle_ ? samples.size() : board_.frame_size()); ++at) {
+            pacer.step();
+            if (Proof proof = argument(rectangle_ ? samples[at] : static_cast<Square>(at))) return proof;
+        }
+        return std::nullopt;
+    }
+
     Proof impossible_move() const {
         for (const Move move : rules_.required) {
             if (!rules_.is_forbidden(move)) continue;
             return fmt::format("the move {}-{} is both required and forbidden", name(move.from), name(move.to));
         }
         for (const Move move : pinned_moves(rules_)) {
-            if (moves_.allowed(move.from).contains(move.to)) continue;
+            if (allowed(move.from).contains(move.to)) continue;
             return fmt::format("the tour must go from {} straight to {}, which is {}", name(move.from), name(move.to),
                                rules_.is_forbidden(move) ? "forbidden" : "not a move of the piece");
         }
@@ -87,16 +136,17 @@ private:
     }
 
     Proof out_of_reach() const {
-        if (colouring_.evens + colouring_.odds == board_.size()) return std::nullopt;
-        const std::vector<Square> squares = board_.squares();
-        const Square stranded =
-            *std::ranges::find(squares, Colouring::unreached, [&](Square square) { return colouring_.colour[square]; });
-        return fmt::format("{} is out of reach: no sequence of moves joins it to {}", name(stranded), name(squares[0]));
+        if (rectangle_ && !rectangle_->is_connected()) return "no sequence of the piece's moves joins all the squares";
+        if (evens_ + odds_ == board_.size()) return std::nullopt;
+        Square stranded = 0;
+        while (!board_.contains(stranded) || colour_of(stranded) != Colouring::unreached) ++stranded;
+        return fmt::format("{} is out of reach: no sequence of moves joins it to {}", name(stranded),
+                           name(lowest_square()));
     }
 
     Proof colour_count() const {
-        const auto [fewer, more] = std::minmax(colouring_.evens, colouring_.odds);
-        if (!colouring_.alternates || more - fewer <= (rules_.closed() ? 0U : 1U)) return std::nullopt;
+        const auto [fewer, more] = std::minmax(evens_, odds_);
+        if (!alternates_ || more - fewer <= (rules_.closed() ? 0U : 1U)) return std::nullopt;
         return fmt::format("every move changes colour, so {}, but there are {} of one colour and {} of the other",
                            rules_.closed() ? "a closed tour needs equally many squares of each"
                                            : "the numbers of squares of the two colours can differ by one at most",
@@ -104,11 +154,11 @@ private:
     }
 
     Proof colour_of_pins() const {
-        if (!colouring_.alternates) return std::nullopt;
-        const auto [fewer, more] = std::minmax(colouring_.evens, colouring_.odds);
-        const auto commoner = colouring_.evens == more ? Colouring::even : Colouring::odd;
+        if (!alternates_) return std::nullopt;
+        const auto [fewer, more] = std::minmax(evens_, odds_);
+        const auto commoner = evens_ == more ? Colouring::even : Colouring::odd;
         for (const StepNumber pin : rules_.pins) {
-            const Colouring::Colour colour = colouring_.colour[pin.square];
+            const Colouring::Colour colour = colour_of(pin.square);
             if (more != fewer && (colour == commoner) != (pin.step % 2 == 1)) {
                 return fmt::format(
                     "every move changes colour, and there are {} squares of one colour and {} of the other, so step {} "
@@ -117,7 +167,7 @@ private:
             }
             const StepNumber earliest = rules_.pins.front();
             const bool same_parity = (pin.step - earliest.step) % 2 == 0;
-            if ((colour == colouring_.colour[earliest.square]) != same_parity) {
+            if ((colour == colour_of(earliest.square)) != same_parity) {
                 return fmt::format("every move changes colour, so steps {} and {} have {}, but {} and {} do not",
                                    earliest.step, pin.step, same_parity ? "the same colour" : "different colours",
                                    name(earliest.square), name(pin.square));
@@ -134,12 +184,13 @@ private:
         const auto is_outer = [&](Square square) {
             return (by_rows ? board_.row(square) : board_.col(square)) % 3 == 0;
         };
-        std::uint32_t outer = 0;
-        std::uint32_t even_outer = 0;
-        for (Square square = 0; square < board_.frame_size(); ++square) {
+        // A whole outer line has both colours, and two of them as many of each.
+        std::uint32_t outer = rectangle_ ? board_.size() / 2 : 0;
+        std::uint32_t even_outer = outer / 2;
+        for (Square square = 0; !rectangle_ && square < board_.frame_size(); ++square) {
             if (!board_.contains(square) || !is_outer(square)) continue;
             ++outer;
-            even_outer += colouring_.colour[square] == Colouring::even;
+            even_outer += colour_of(square) == Colouring::even;
         }
         if (2 * outer < board_.size() || even_outer == 0 || even_outer == outer) return std::nullopt;
 
@@ -172,10 +223,10 @@ private:
 
     Proof dead_ends() const {
         std::vector<std::string> names;
-        for (Square square = 0; square < board_.frame_size(); ++square) {
-            if (moves_.allowed(square).size() != 1 || is_pinned_end(square)) continue;
+        return first_proof([&](Square square) -> Proof {
+            if (allowed(square).size() != 1 || is_pinned_end(square)) return std::nullopt;
             names.push_back(name(square));
-            if (names.size() <= free_ends()) continue;
+            if (names.size() <= free_ends()) return std::nullopt;
             if (rules_.closed())
                 return names[0] + " has only one move, so a closed tour cannot both enter and leave it";
             if (names.size() == 1)
@@ -186,26 +237,25 @@ private:
             }
             return fmt::format("{}, {} and {} have only one move each, so all must be ends, but a tour has two",
                                names[0], names[1], names[2]);
-        }
-        return std::nullopt;
+        });
     }
 
     /// A square with only two moves uses both unless it is an end, and each free end can excuse one such square.
     Proof overloaded_square() const {
-        for (Square square = 0; square < board_.frame_size(); ++square) {
+        return first_proof([&](Square square) -> Proof {
             const unsigned room = is_pinned_end(square) ? 1 : 2;
-            const MoveTable::Targets forced = moves_.forced(square);
-            if (forced.size() > room) {
-                return fmt::format("{} of the moves at {} are required, but the tour makes only {} there",
-                                   forced.size(), name(square), room);
+            const MoveTable::Targets made = forced(square);
+            if (made.size() > room) {
+                return fmt::format("{} of the moves at {} are required, but the tour makes only {} there", made.size(),
+                                   name(square), room);
             }
-            unsigned claims = forced.size();
-            for (const Square other : moves_.allowed(square)) {
-                claims += moves_.allowed(other).size() <= 2 && !is_pinned_end(other) && !forced.contains(other);
+            unsigned claims = made.size();
+            for (const Square other : allowed(square)) {
+                claims += allowed(other).size() <= 2 && !is_pinned_end(other) && !made.contains(other);
             }
             const bool would_close = rules_.kind == TourKind::not_closed && is_pinned_end(square);
             const unsigned excused = would_close ? 0 : free_ends();
-            if (claims <= room + excused) continue;
+            if (claims <= room + excused) return std::nullopt;
             std::string proof = fmt::format(
                 "{} of the moves at {} are required or lead to squares that have none to spare, but the tour makes "
                 "only {} there",
@@ -213,22 +263,20 @@ private:
             if (excused > 0) proof += fmt::format(", and its ends can excuse only {}", excused);
             if (excused < free_ends()) proof += ", and to have its other end on such a square would close it";
             return proof;
-        }
-        return std::nullopt;
+        });
     }
 
     Proof forced_loop() const {
-        std::vector<bool> seen(board_.frame_size());
+        std::unordered_set<Square> seen;
         for (const Move move : rules_.required) {
             // No square has over two forced moves, so the walk ends, meets an earlier walk, or comes round.
             std::uint32_t length = 0;
             Square before = move.from;
             std::optional<Square> square = move.to;
-            while (square && !seen[*square]) {
-                seen[*square] = true;
+            while (square && seen.insert(*square).second) {
                 ++length;
                 std::optional<Square> next;
-                for (const Square other : moves_.forced(*square)) {
+                for (const Square other : forced(*square)) {
                     if (other != before) next = other;
                 }
                 before = *square;
@@ -243,8 +291,8 @@ private:
 
     Proof cut_square() const {
         // Such squares come from holes and forbidden moves, so a whole rectangle is spared the search's memory.
-        if (board_.size() == board_.frame_size() && rules_.forbidden.empty()) return std::nullopt;
-        const std::vector<std::uint8_t> pieces = pieces_without(board_, moves_, board_.squares().front());
+        if (Rectangle::fits(rules_) || cut_bytes_a_square * board_.frame_size() > bytes_) return std::nullopt;
+        const std::vector<std::uint8_t> pieces = pieces_without(board_, *table_, lowest_square(), pacer_);
         for (Square square = 0; square < board_.frame_size(); ++square) {
             const bool leaves_one = rules_.closed() || is_pinned_end(square);
             if (pieces[square] <= (leaves_one ? 1 : 2)) continue;
@@ -260,12 +308,21 @@ private:
     const SquareNamer& namer_;
     std::optional<Square> first_ = rules_.first();
     std::optional<Square> last_ = rules_.last();
-    MoveTable moves_;
-    Colouring colouring_;
+    std::uint64_t bytes_;
+    Pacer pacer_;
+    std::optional<Rectangle> rectangle_;  // or else the next two
+    std::optional<MoveTable> table_;
+    std::optional<Colouring> colouring_;
+    std::uint32_t evens_ = 0;
+    std::uint32_t odds_ = 0;
+    bool alternates_ = false;
 };
 
 }  // namespace
 
-std::optional<std::string> disprove(const Rules& rules, const SquareNamer& name) { return Prover(rules, name).prove(); }
+std::optional<std::string> disprove(const Rules& rules, const SquareNamer& name, const ProofLimits& limits) {
+    if (!needs_no_table(rules) && table_bytes_a_square * rules.board.frame_size() > limits.bytes) return std::nullopt;
+    return Prover(rules, name, limits).prove();
+}
 
 }  // namespace ktour

@@ -4,10 +4,10 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "board/proofs.hpp"
 #include "plan/classes.hpp"
 #include "plan/directed.hpp"
 #include "plan/paths.hpp"
+#include "plan/proof_limits.hpp"
 #include "plan/symmetric.hpp"
 
 namespace ktour::plan {
@@ -70,7 +70,10 @@ public:
     }
 
 private:
-    bool is_disproved(const Rules& rules) const { return shortcuts_ == Shortcuts::use && disprove(rules); }
+    bool is_disproved(const Rules& rules) const {
+        return shortcuts_ == Shortcuts::use &&
+               disprove(rules, {}, proof_limits(rules.board, max_counted_squares, run_));
+    }
 
     std::vector<Square> next_squares() const {
         const std::vector<Square> visited = opening(rules_);

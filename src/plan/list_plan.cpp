@@ -4,13 +4,13 @@
 
 #include "base/fail.hpp"
 #include "board/move_graph.hpp"
-#include "board/proofs.hpp"
 #include "plan/paths.hpp"
+#include "plan/proof_limits.hpp"
 
 namespace ktour::plan {
 
 ListPlan::ListPlan(Rules rules, const Run& run) : rules_(std::move(rules)) {
-    if (disprove(rules_)) return;
+    if (disprove(rules_, {}, proof_limits(rules_.board, search::max_squares, run))) return;
     if (rules_.board.size() > search::max_squares) {
         refuse("listing takes up to {} squares, and this board has {}; `find()` gives one tour of a larger board",
                search::max_squares, rules_.board.size());

@@ -26,10 +26,17 @@ set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
 
 # The real program, end to end. The system's Python goes first because its packages include NumPy and pytest.
 find_program(KTOUR_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(program ${PROJECT_BINARY_DIR}/ktour)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+    file(GENERATE OUTPUT ${program}-emulated CONTENT "#!/bin/sh\nexec '${emulator}' '${program}' \"$@\"\n"
+        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    string(APPEND program -emulated)
+endif()
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script ${scripts})
     get_filename_component(name ${script} NAME_WE)
     string(REPLACE "test_" "program_" name ${name})
     add_test(NAME ${name} COMMAND ${KTOUR_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "KTOUR=${PROJECT_BINARY_DIR}/ktour")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "KTOUR=${program}")
 endforeach()

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "ktour/options.hpp"
 #include "ktour/question.hpp"
 
 namespace ktour {
@@ -37,7 +38,8 @@ struct Input {
 
 /// The board, start, end and step numbers that a board file draws, for the knight. `hole_chars` names the signs for a
 /// hole, where that is not `#`. Throws Error, naming the line, for a file that is malformed or could mean two boards.
-Question read_board_file(const std::string& path, std::string_view hole_chars = {});
+/// The time limit and the cancel flag end a wait for a pipe.
+Question read_board_file(const std::string& path, std::string_view hole_chars = {}, const RunOptions& options = {});
 
 /// The same for the text of a board file.
 Question parse_board_text(std::string_view text, std::string_view hole_chars = {});

@@ -2,14 +2,11 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-
 #include "base/words.hpp"
 #include "board/notation.hpp"
 #include "cli/signals.hpp"
 #include "cli/wording.hpp"
+#include "files/direct_output.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -17,8 +14,6 @@ namespace {
 /// A job that ends sooner than this shows no bar on a terminal. In a log, each report is a line, so they are rare.
 constexpr Seconds bar_delay{0.3};
 constexpr Seconds log_period{5};
-
-void write_error_stream(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 std::string progress_text(const Progress& progress) {
     constexpr int cells = 30;
@@ -34,11 +29,23 @@ std::string progress_text(const Progress& progress) {
 }  // namespace
 
 void print(std::string_view text) {
-    if (text.empty() || (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0))
-        return;
-    if (errno == EINTR) throw Error(Error::Kind::cancelled, "interrupted before the job was done");
-    throw Error(errno == EPIPE ? Error::Kind::closed_pipe : Error::Kind::system,
-                fmt::format("cannot write to standard output: {}; send it somewhere else", std::strerror(errno)));
+    if (text.empty()) return;
+    static DirectOutput output("-", STDOUT_FILENO, throw_if_stopped);
+    output.write(text);
+}
+
+void print_unless_stopped(std::string_view text) {
+    throw_if_stopped();
+    print(text);
+}
+
+void write_error_stream(std::string_view text) {
+    try {
+        static DirectOutput output("standard error", STDERR_FILENO, throw_if_stopped);
+        output.write(text);
+    } catch (const Error&) {
+        // There is nowhere left to say so.
+    }
 }
 
 Console::Console(const Arguments& arguments)
@@ -52,14 +59,11 @@ Console::Console(const Arguments& arguments)
 Console::~Console() { clear_bar(); }
 
 RunOptions Console::run_without_threads(const Arguments& arguments) {
-    RunOptions options;
-    options.cancel = &catch_stop_signals();
+    catch_stop_signals();
+    RunOptions options = stop_options();
     options.on_notice = [this](const std::string& sentence) { say(for_command_line(sentence)); };
     if (wants_bar_) options.on_progress = [this](const Progress& progress) { draw(progress); };
     if (const auto size = arguments.text("memory")) options.memory = Arguments::parsed("memory", *size, parse_bytes);
-    if (const auto time = arguments.text("time-limit")) {
-        options.time_limit = Arguments::parsed("time-limit", *time, parse_duration);
-    }
     options.no_limits = arguments.has("no-limits");
     return options;
 }

@@ -5,12 +5,17 @@
 #include <string_view>
 
 #include "cli/arguments.hpp"
+#include "cli/signals.hpp"
 #include "ktour/options.hpp"
 
 namespace ktour::cli {
 
-/// Writes data to standard output, and flushes it. Throws Error if that fails.
+/// Writes data to standard output. Throws Error if that fails, or if the program is stopped while it has to wait.
 void print(std::string_view text);
+/// For each piece of a text that takes long to make.
+void print_unless_stopped(std::string_view text);
+/// Where print() would throw, this drops the text.
+void write_error_stream(std::string_view text);
 
 /// A command's standard error: notices, the closing line and the progress bar, as --quiet and --progress ask.
 class Console {

@@ -1,8 +1,13 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
-#include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
 
+#include "board/notation.hpp"
 #include "cli/arguments.hpp"
 #include "cli/completion.hpp"
 #include "cli/console.hpp"
@@ -42,7 +47,10 @@ int dispatch(std::vector<std::string> words) {
     } else if (const Command command = command_named(first); std::ranges::any_of(words, asks_for_help)) {
         print(command_help(command));
     } else {
-        return command.run(Arguments(command, words));
+        const Arguments arguments(command, words);
+        const auto limit = arguments.text("time-limit");
+        limit_time(limit ? std::optional(Arguments::parsed("time-limit", *limit, parse_duration)) : std::nullopt);
+        return command.run(arguments);
     }
     return 0;
 }
@@ -61,24 +69,49 @@ int exit_code(Error::Kind kind) {
 }
 
 int fail(Error::Kind kind, const char* message) {
-    if (kind != Error::Kind::closed_pipe) std::fprintf(stderr, "ktour: %s\n", for_command_line(message).c_str());
+    if (kind != Error::Kind::closed_pipe) write_error_stream(fmt::format("ktour: {}\n", for_command_line(message)));
     return exit_code(kind);
 }
 
-}  // namespace
-}  // namespace ktour::cli
-
-int main(int argc, char** argv) {
-    using ktour::Error;
-    using ktour::cli::fail;
+/// Reports the exception that is being handled, and returns its exit code.
+int report_failure() {
     try {
-        ktour::cli::ignore_write_signals();
-        return ktour::cli::dispatch({argv + 1, argv + argc});
+        throw;
     } catch (const Error& error) {
         return fail(error.kind(), error.what());
     } catch (const std::bad_alloc&) {
         return fail(Error::Kind::system, "the system ran out of memory; give a lower --memory or fewer --threads");
     } catch (const std::exception& error) {
         return fail(Error::Kind::system, error.what());
+    }
+}
+
+/// A standard stream that was closed would pass its number to the next file that we open, which would then get its
+/// text.
+void occupy_closed_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        // In the wrong direction, so that using it still fails.
+        if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
+/// If other processes take the last room for threads after we have counted it, TBB throws where nobody can catch.
+[[noreturn]] void fail_from_any_thread() {
+    if (!std::current_exception()) std::abort();
+    std::_Exit(report_failure());
+}
+
+}  // namespace
+}  // namespace ktour::cli
+
+int main(int argc, char** argv) {
+    using namespace ktour::cli;
+    try {
+        std::set_terminate(fail_from_any_thread);
+        occupy_closed_streams();
+        ignore_write_signals();
+        return dispatch({argv + 1, argv + argc});
+    } catch (const std::exception&) {
+        return report_failure();
     }
 }

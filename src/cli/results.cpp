@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "board/notation.hpp"
 #include "board/rules.hpp"
+#include "cli/wording.hpp"
 #include "files/output_file.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
@@ -20,27 +21,40 @@ std::string key_text(const Question& question, Breakdown by, std::uint32_t key, 
     return by == Breakdown::symmetry ? std::to_string(key) : square_text(question.board, key, notation);
 }
 
-/// JSON has no infinity, and a script that compares a figure is better served by a huge one than by null.
-double finite(double figure) { return std::min(figure, std::numeric_limits<double>::max()); }
+/// Whether a figure stands only for "more than a double holds".
+bool has_overflowed(double figure) { return figure >= std::numeric_limits<double>::max(); }
 
 std::string estimate_text(const Estimate& estimate) {
-    const std::string tours = !estimate.tours               ? "unknown"
-                              : std::isinf(*estimate.tours) ? "over 1e+308"
-                                                            : fmt::format("about {:.3g}", *estimate.tours);
-    std::string text = fmt::format("tours:  {}\ntime:   about {}, by {}\nmemory: about {}\n", tours,
-                                   time_in_words(Seconds(finite(estimate.seconds.count())), estimate.threads),
-                                   engine_name(estimate.engine), describe_bytes(finite(estimate.memory_bytes)));
-    if (estimate.output_bytes)
-        text += fmt::format("output: about {}\n", describe_bytes(finite(*estimate.output_bytes)));
+    const auto about = [](double figure, const auto& describe, std::string_view too_large) {
+        return has_overflowed(figure) ? fmt::format("over {}", too_large) : "about " + describe(figure);
+    };
+    const auto number = [](double figure) { return fmt::format("{:.3g}", figure); };
+    std::string text = fmt::format("tours:  {}\ntime:   {} on {} thread{}, by {}\nmemory: {}\n",
+                                   estimate.tours ? about(*estimate.tours, number, "1e+308") : "unknown",
+                                   about(estimate.seconds.count(), describe_seconds, "1e+300 years"), estimate.threads,
+                                   estimate.threads == 1 ? "" : "s", engine_name(estimate.engine),
+                                   about(estimate.memory_bytes, describe_bytes, "1e+308 bytes"));
+    if (estimate.output_bytes) {
+        text += fmt::format("output: {}\n", about(*estimate.output_bytes, describe_bytes, "1e+308 bytes"));
+    }
+    if (!estimate.refusal.empty()) text += fmt::format("refused: {}\n", for_command_line(estimate.refusal));
     return text;
 }
 
 std::string estimate_json(const Question& question, const Estimate& estimate) {
-    nlohmann::ordered_json json = {{"tours", nullptr},
-                                   {"seconds", finite(estimate.seconds.count())},
-                                   {"memory_bytes", finite(estimate.memory_bytes)}};
-    if (estimate.tours) json["tours"] = finite(*estimate.tours);
-    if (estimate.output_bytes) json["output_bytes"] = finite(*estimate.output_bytes);
+    nlohmann::ordered_json json = {{"tours", nullptr}};
+    // JSON has no infinity, so such a figure is null, and is named to tell it from one that is unknown.
+    std::vector<std::string> too_large;
+    const auto add = [&](const std::string& name, double figure) {
+        json[name] = has_overflowed(figure) ? nlohmann::ordered_json() : nlohmann::ordered_json(figure);
+        if (has_overflowed(figure)) too_large.push_back(name);
+    };
+    if (estimate.tours) add("tours", *estimate.tours);
+    add("seconds", estimate.seconds.count());
+    add("memory_bytes", estimate.memory_bytes);
+    if (estimate.output_bytes) add("output_bytes", *estimate.output_bytes);
+    if (!too_large.empty()) json["too_large"] = too_large;
+    if (!estimate.refusal.empty()) json["refusal"] = for_command_line(estimate.refusal);
     json["engine"] = engine_name(estimate.engine);
     json["threads"] = estimate.threads;
     json["version"] = version();

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "board/notation.hpp"
+#include "cli/signals.hpp"
 #include "ktour/input.hpp"
 
 namespace ktour::cli {
@@ -100,7 +101,7 @@ Question read_board(const Arguments& arguments, const std::string& board) {
         refuse("{} is neither a size nor a file; give ROWSxCOLS such as 5x6, or the path of a board file",
                quote(board));
     }
-    return read_board_file(board, arguments.text("hole").value_or(""));
+    return read_board_file(board, arguments.text("hole").value_or(""), stop_options());
 }
 
 Question add_question_options(const Arguments& arguments, Question question) {

@@ -1,6 +1,9 @@
 #include "cli/signals.hpp"
 
+#include <atomic>
 #include <csignal>
+
+#include "base/deadline.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -8,6 +11,9 @@ namespace {
 // A handler can reach nothing but globals.
 std::atomic<bool> stop_requested = false;
 std::atomic<int> first_signal = 0;
+
+std::optional<Seconds> time_limit;
+std::optional<Deadline> deadline;
 
 void request_stop(int number) {
     int none = 0;
@@ -22,7 +28,7 @@ void ignore_write_signals() {
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
-const std::atomic<bool>& catch_stop_signals() {
+void catch_stop_signals() {
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGUSR1}) {
         struct sigaction action {};
         sigaction(number, nullptr, &action);
@@ -31,7 +37,17 @@ const std::atomic<bool>& catch_stop_signals() {
         action.sa_flags = number == SIGINT ? static_cast<int>(SA_RESETHAND) : 0;
         sigaction(number, &action, nullptr);
     }
-    return stop_requested;
+}
+
+void limit_time(std::optional<Seconds> limit) {
+    time_limit = limit;
+    deadline.emplace(stop_options());
+}
+
+RunOptions stop_options() { return {.time_limit = time_limit, .cancel = &stop_requested}; }
+
+void throw_if_stopped() {
+    if (deadline) deadline->check();
 }
 
 int caught_signal() { return first_signal; }

@@ -6,11 +6,16 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "ktour/board.hpp"
+#include "ktour/draw.hpp"
 
 namespace ktour {
+
+/// Takes a text piece by piece, so that the text of a huge board is never all in memory.
+using PutText = std::function<void(std::string_view piece)>;
+constexpr std::size_t text_piece_bytes = 64 << 10;
 
 /// A tour with its caption, which may be empty and holds no markup.
 struct CaptionedTour {
@@ -20,15 +25,21 @@ struct CaptionedTour {
 
 /// An SVG 1.1 document with the tours side by side. Each has its chequered board, its path, a disc on the start, a
 /// square on the end, and the closing move dashed if there is one.
-std::string svg_picture(const Board& board, std::span<const CaptionedTour> tours, bool with_numbers);
+void put_svg_picture(const Board& board, std::span<const CaptionedTour> tours, bool with_numbers, const PutText& put);
 
 /// The step numbers in a ruled and labelled board, and a line that names the ends. `in_colour` adds ANSI escapes.
-std::string terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour);
+void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour, const PutText& put);
+
+/// Whichever of the two the style names.
+void put_picture(const Board& board, std::span<const CaptionedTour> tours, const PictureStyle& style,
+                 const PutText& put);
 
 /// A number for each square, as right-aligned columns with a line for each row. A hole is `#`, and nothing is `.`.
-std::string number_grid(const Board& board, const std::function<std::optional<std::uint32_t>(Square)>& number);
+void put_number_grid(const Board& board, const std::function<std::optional<std::uint32_t>(Square)>& number,
+                     const PutText& put);
 
 /// The same with the steps, from 1, of a path that need not be a whole tour.
+void put_step_grid(const Board& board, std::span<const Square> path, const PutText& put);
 std::string step_grid(const Board& board, std::span<const Square> path);
 
 /// As on a chessboard, whose a1 is dark.

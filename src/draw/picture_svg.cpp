@@ -35,8 +35,9 @@ constexpr std::string_view end_colour = "#b5292f";
 
 class Sheet {
 public:
-    Sheet(const Board& board, std::span<const CaptionedTour> tours, bool with_numbers)
+    Sheet(const Board& board, std::span<const CaptionedTour> tours, bool with_numbers, const PutText& put)
         : board_(board),
+          put_(put),
           with_numbers_(with_numbers),
           left_(margin + digit_width * static_cast<std::int64_t>(std::to_string(board.rows()).size())) {
         const bool captioned = std::ranges::any_of(tours, [](const auto& drawn) { return !drawn.caption.empty(); });
@@ -53,15 +54,16 @@ public:
             draw(tours[static_cast<std::size_t>(at)]);
             add("</g>\n");
         }
-        add("</svg>\n");
+        put(text_ + "</svg>\n");
     }
-
-    std::string take() { return std::move(text_); }
 
 private:
     template <class... Values>
     void add(fmt::format_string<Values...> format, Values&&... values) {
         fmt::format_to(std::back_inserter(text_), format, std::forward<Values>(values)...);
+        if (text_.size() < text_piece_bytes) return;
+        put_(text_);
+        text_.clear();
     }
 
     std::int64_t x(Square square) const { return board_.col(square) * cell + cell / 2; }
@@ -164,6 +166,7 @@ private:
     }
 
     const Board& board_;
+    const PutText& put_;
     bool with_numbers_;
     std::int64_t left_;  // the room for the rows' labels
     std::string text_;
@@ -172,8 +175,8 @@ private:
 }  // namespace
 }  // namespace svg
 
-std::string svg_picture(const Board& board, std::span<const CaptionedTour> tours, bool with_numbers) {
-    return svg::Sheet(board, tours, with_numbers).take();
+void put_svg_picture(const Board& board, std::span<const CaptionedTour> tours, bool with_numbers, const PutText& put) {
+    const svg::Sheet sheet(board, tours, with_numbers, put);
 }
 
 }  // namespace ktour

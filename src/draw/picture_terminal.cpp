@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "draw/picture.hpp"
 
@@ -33,27 +34,37 @@ std::vector<std::uint32_t> steps_by_square(const Board& board, std::span<const S
 
 }  // namespace
 
-std::string number_grid(const Board& board, const std::function<std::optional<std::uint32_t>(Square)>& number) {
+void put_number_grid(const Board& board, const std::function<std::optional<std::uint32_t>(Square)>& number,
+                     const PutText& put) {
     std::uint32_t largest = 0;
-    for (const Square square : board.squares()) largest = std::max(largest, number(square).value_or(0));
+    for (Square square = 0; square < board.frame_size(); ++square) {
+        if (board.contains(square)) largest = std::max(largest, number(square).value_or(0));
+    }
     const std::size_t width = std::to_string(largest).size();
     std::string text;
-    text.reserve((width + 1) * board.frame_size());
     for (Square square = 0; square < board.frame_size(); ++square) {
         std::string cell = board.contains(square) ? "." : "#";
         if (const auto value = board.contains(square) ? number(square) : std::nullopt) cell = std::to_string(*value);
         text.append(width - cell.size(), ' ').append(cell) += board.col(square) + 1 == board.cols() ? '\n' : ' ';
+        if (text.size() < text_piece_bytes && square + 1 < board.frame_size()) continue;
+        put(text);
+        text.clear();
     }
-    return text;
+}
+
+void put_step_grid(const Board& board, std::span<const Square> path, const PutText& put) {
+    const std::vector<std::uint32_t> steps = steps_by_square(board, path);
+    const auto step = [&](Square square) { return steps[square] ? std::optional(steps[square]) : std::nullopt; };
+    put_number_grid(board, step, put);
 }
 
 std::string step_grid(const Board& board, std::span<const Square> path) {
-    const std::vector<std::uint32_t> steps = steps_by_square(board, path);
-    return number_grid(board,
-                       [&](Square square) { return steps[square] ? std::optional(steps[square]) : std::nullopt; });
+    std::string text;
+    put_step_grid(board, path, [&](std::string_view piece) { text += piece; });
+    return text;
 }
 
-std::string terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour) {
+void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour, const PutText& put) {
     const std::vector<Square>& tour = drawn.tour;
     const std::vector<std::uint32_t> step_of = steps_by_square(board, tour);
     const std::size_t digits =
@@ -76,16 +87,16 @@ std::string terminal_picture(const Board& board, const CaptionedTour& drawn, boo
         if (row > 0) text += between_rows;
         text += fmt::format("{:>{}} │", board.rows() - row, margin.size() - 1);
         for (std::uint32_t col = 0; col < board.cols(); ++col) text += cell(board.at(row, col)) + "│";
-        text += '\n';
+        put(std::exchange(text, {}) + '\n');
     }
     text += margin + ruled_line(board.cols(), digits + 2, "└", "┴", "┘");
     text += margin.substr(1);
     for (std::uint32_t col = 0; col < board.cols(); ++col) {
         text += fmt::format("{:>{}}", column_label(board, col), digits + 3);
     }
-    return text + fmt::format("\n{}from {} to {}{}\n", margin, painted(board.name(tour.front()), ansi_start),
-                              painted(board.name(tour.back()), ansi_end),
-                              has_closing_move(board, tour) ? ", closed" : "");
+    put(text + fmt::format("\n{}from {} to {}{}\n", margin, painted(board.name(tour.front()), ansi_start),
+                           painted(board.name(tour.back()), ansi_end),
+                           has_closing_move(board, tour) ? ", closed" : ""));
 }
 
 }  // namespace ktour

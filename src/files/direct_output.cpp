@@ -44,6 +44,9 @@ DirectOutput::DirectOutput(std::string path, std::optional<int> descriptor, Inte
     } else {
         open_by_name();
     }
+}
+
+void DirectOutput::widen() {
     ::fcntl(file_.get(), F_SETPIPE_SZ, wide_pipe_bytes);  // fails harmlessly on anything but a pipe
 }
 
@@ -85,9 +88,7 @@ void DirectOutput::check_reader() const {
 
 void DirectOutput::wait_for_room() const {
     pollfd watched{file_.get(), POLLOUT, 0};
-    do {
-        interrupt_();
-    } while (::poll(&watched, 1, interrupt_period_ms) <= 0);
+    for (int wait_ms = 0; ::poll(&watched, 1, wait_ms) <= 0; wait_ms = interrupt_period_ms) interrupt_();
 }
 
 void DirectOutput::write(std::string_view bytes) {

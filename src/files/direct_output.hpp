@@ -2,17 +2,14 @@
 // output non-blocking would change it for every process that shares it.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/deadline.hpp"
 #include "files/descriptor.hpp"
 
 namespace ktour {
-
-/// Asked several times a second during a long wait. It throws to give up.
-using Interrupt = std::function<void()>;
 
 /// A pipe, a device or an inherited descriptor, on which every wait can be interrupted. It never raises SIGPIPE.
 class DirectOutput {
@@ -20,6 +17,8 @@ public:
     /// Writes to `descriptor` if there is one, else opens `path`.
     DirectOutput(std::string path, std::optional<int> descriptor, Interrupt interrupt);
 
+    /// Enlarges a pipe, for a long stream.
+    void widen();
     bool is_terminal() const;
     /// Throws if nobody reads this pipe any more.
     void check_reader() const;

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "base/fail.hpp"
+#include "files/name_lock.hpp"
 #include "files/output_target.hpp"
 
 namespace ktour {
@@ -95,6 +96,7 @@ OutputFile::OutputFile(std::string path, bool overwrite, Staging staging, Interr
                    path_ == "-" ? "standard output" : quote(path_));
         }
         direct_.emplace(path_, target.descriptor, std::move(interrupt));
+        direct_->widen();
         return;
     }
     target_ = target.file;
@@ -191,6 +193,19 @@ void OutputFile::commit() {
     sync_folder_of(target_);
 }
 
+void OutputFile::commit_with(OutputFile& manifest, const Interrupt& interrupt) {
+    sync();
+    const NameLock lock(path_, interrupt);
+    if (overwrite_) ::unlink(manifest.target_.c_str());
+    commit();
+    try {
+        manifest.commit();
+    } catch (const Error&) {
+        retract();
+        throw;
+    }
+}
+
 void OutputFile::move_into_place() {
     int result = 0;
     if (staged_.empty()) {
@@ -215,12 +230,13 @@ void OutputFile::retract() noexcept {
     }
 }
 
-ResultFile::ResultFile(const std::string& path, bool overwrite, const std::optional<Checkpoint>& checkpoint)
+ResultFile::ResultFile(const std::string& path, bool overwrite, const std::optional<Checkpoint>& checkpoint,
+                       Interrupt interrupt)
     : path_(path) {
     if (checkpoint) check_names_differ(*checkpoint, path);
     const bool may_be_repeat =
         checkpoint && !overwrite && name_is_taken(checkpoint->path) && name_is_taken(find_output_target(path).file);
-    if (!may_be_repeat) file_.emplace(path, overwrite);
+    if (!may_be_repeat) file_.emplace(path, overwrite, OutputFile::Staging::temporary, std::move(interrupt));
 }
 
 void ResultFile::write(std::string_view text) {
@@ -233,8 +249,8 @@ void ResultFile::commit() {
     if (file_) file_->commit();
 }
 
-void write_file(const std::string& path, std::string_view bytes, bool overwrite) {
-    OutputFile file(path, overwrite);
+void write_file(const std::string& path, std::string_view bytes, bool overwrite, Interrupt interrupt) {
+    OutputFile file(path, overwrite, OutputFile::Staging::temporary, std::move(interrupt));
     file.write(bytes);
     file.commit();
 }

@@ -62,10 +62,13 @@ public:
     void sync();
     /// Syncs, and gives the file its name. Without `overwrite`, a file that has taken the name meanwhile is refused.
     void commit();
-    /// Undoes a commit() that replaced nothing, for files that must appear together.
-    void retract() noexcept;
+    /// Commits this file and the manifest that describes it. Neither another run nor a crash can leave it beside any
+    /// other manifest.
+    void commit_with(OutputFile& manifest, const Interrupt& interrupt);
 
 private:
+    /// Undoes a commit() that replaced nothing.
+    void retract() noexcept;
     void open_temporary();
     void open_part();
     void move_into_place();
@@ -87,7 +90,8 @@ private:
 /// that finds its own result under the name. So such a file is refused only once the result proves to differ.
 class ResultFile {
 public:
-    ResultFile(const std::string& path, bool overwrite, const std::optional<Checkpoint>& checkpoint);
+    ResultFile(const std::string& path, bool overwrite, const std::optional<Checkpoint>& checkpoint,
+               Interrupt interrupt);
 
     /// A job with a checkpoint writes its result in one piece.
     void write(std::string_view text);
@@ -99,6 +103,6 @@ private:
 };
 
 /// Writes a whole file, or standard output, through an OutputFile.
-void write_file(const std::string& path, std::string_view bytes, bool overwrite);
+void write_file(const std::string& path, std::string_view bytes, bool overwrite, Interrupt interrupt = {});
 
 }  // namespace ktour

@@ -158,12 +158,10 @@ void TourFile::seal() {
 }
 
 const Manifest& TourFile::publish() {
-    if (file_) file_->commit();
-    try {
-        if (manifest_file_) manifest_file_->commit();
-    } catch (const Error&) {
-        if (file_) file_->retract();
-        throw;
+    if (file_ && manifest_file_) {
+        file_->commit_with(*manifest_file_, interrupt_);
+    } else if (file_ || manifest_file_) {
+        (file_ ? file_ : manifest_file_)->commit();
     }
     return manifest_;
 }

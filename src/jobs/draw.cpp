@@ -6,6 +6,7 @@
 #include "draw/picture.hpp"
 #include "ktour/find.hpp"
 #include "read/tour_reader.hpp"
+#include "run/resources.hpp"
 #include "run/run.hpp"
 
 namespace ktour {
@@ -18,16 +19,6 @@ void check_picture_size(const Board& board, std::uint64_t tours) {
            tours == 1 ? "this board has more" : fmt::format("give `limit={}` or less", tours - 1));
 }
 
-std::string picture_of(const Board& board, std::span<const CaptionedTour> tours, const PictureStyle& style) {
-    if (style.kind == PictureKind::svg) return svg_picture(board, tours, style.numbers);
-    std::string text;
-    for (const CaptionedTour& drawn : tours) {
-        if (!text.empty()) text += '\n';
-        text += terminal_picture(board, drawn, style.kind == PictureKind::coloured_text);
-    }
-    return text;
-}
-
 }  // namespace
 
 std::string draw(const Board& board, std::span<const Square> tour, const PictureStyle& style) {
@@ -35,7 +26,9 @@ std::string draw(const Board& board, std::span<const Square> tour, const Picture
     const Verdict verdict = check_tour(Rules({board}), tour);
     if (!verdict.valid()) refuse("only a tour can be drawn, and this is none: {}", verdict.explanation);
     const CaptionedTour drawn{{tour.begin(), tour.end()}};
-    return picture_of(board, {&drawn, 1}, style);
+    std::string text;
+    put_picture(board, {&drawn, 1}, style, [&](std::string_view piece) { text += piece; });
+    return text;
 }
 
 std::string draw(const Input& input, const DrawOptions& options) {
@@ -53,7 +46,19 @@ std::string draw(const Input& input, const DrawOptions& options) {
     }
     if (tours.empty() && options.skip == 0) refuse("{} has no tour to draw", reader.name());
     if (tours.empty()) refuse("{} has no tour after the first {}; lower `skip`", reader.name(), options.skip);
-    return picture_of(board, tours, options.style);
+    std::string text;
+    put_picture(board, tours, options.style, [&](std::string_view piece) {
+        run.throw_if_stopping();
+        // A string that grows is there twice for a moment.
+        if (2 * (text.size() + piece.size()) > spare_memory(run.memory(), 1)) {
+            refuse(
+                "this picture is too large for the {} of memory that it may use; draw fewer tours, or leave out "
+                "`numbers`",
+                describe_bytes(static_cast<double>(run.memory())));
+        }
+        text += piece;
+    });
+    return text;
 }
 
 }  // namespace ktour

@@ -8,6 +8,7 @@
 #include "board/notation.hpp"
 #include "board/proofs.hpp"
 #include "board/symmetry.hpp"
+#include "draw/picture.hpp"
 #include "files/output_file.hpp"
 #include "plan/choice.hpp"
 #include "plan/listing.hpp"
@@ -50,7 +51,8 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
     if (options.method == FindMethod::backtrack) return solve::backtrack(rules, effort, options.trace);
 
     const auto name = [&](Square square) { return square_text(rules.board, square, options.notation); };
-    if (auto proof = disprove(rules, name)) return {.proof = std::move(proof)};
+    if (auto proof = disprove(rules, name, {.interrupt = [&] { run.throw_if_stopping(); }}))
+        return {.proof = std::move(proof)};
     if (solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
     if (rules.board.size() <= most_counted_squares) {
         if (auto finding = solve::try_in_turns(rules, effort, heuristic_steps); finding.is_known()) return finding;
@@ -114,10 +116,15 @@ FindResult find_to_output(const Question& question, const Output& output, const 
 
 FindResult find_to_picture(const Question& question, const Output& output, const PictureStyle& style,
                            const FindOptions& options) {
-    OutputFile file(output.path, output.overwrite);
+    const Interrupt interrupt = [deadline = Deadline(options.run)] { deadline.check(); };
+    OutputFile file(output.path, output.overwrite, OutputFile::Staging::temporary, interrupt);
     FindResult result = find(question, options);
     if (!result.exists()) return result;
-    file.write(draw(question.board, result.tour, style));
+    const CaptionedTour drawn{result.tour};
+    put_picture(question.board, {&drawn, 1}, style, [&](std::string_view piece) {
+        interrupt();
+        file.write(piece);
+    });
     file.commit();
     return result;
 }

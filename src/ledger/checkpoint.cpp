@@ -41,6 +41,7 @@ Checkpointer::Checkpointer(Run& run, std::optional<Checkpoint> checkpoint)
     if (!(checkpoint_->interval > Seconds{})) refuse("the checkpoint's interval must be above zero");
     const std::string& path = checkpoint_->path;
     if (is_direct_output(path)) refuse("the checkpoint {} is not a regular file; give the name of one", quote(path));
+    lock_.emplace(path);
     std::error_code unreadable;
     if (!std::filesystem::exists(path, unreadable) && !unreadable) return;
     found_ = reader_.emplace(path, [&run] { run.throw_if_stopping(); }).record();

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "files/name_lock.hpp"
 #include "formats/checkpoint_file.hpp"
 #include "run/run.hpp"
 #include "run/stash.hpp"
@@ -12,7 +13,7 @@ namespace ktour {
 /// A job's checkpoint file, or the lack of one, in which case nothing is read or saved.
 class Checkpointer final : private Stash {
 public:
-    /// Reads the file if it exists. Throws Error, leaving it as it is, if it is damaged.
+    /// Reads the file if it exists. Throws Error, leaving it as it is, if it is damaged or another run has it.
     Checkpointer(Run& run, std::optional<Checkpoint> checkpoint);
 
     bool is_on() const { return checkpoint_.has_value(); }
@@ -41,6 +42,7 @@ private:
 
     Run& run_;
     std::optional<Checkpoint> checkpoint_;
+    std::optional<NameLock> lock_;
     std::optional<Record> found_;
     /// Open until its stash is taken, or the part that it is for is over.
     std::optional<CheckpointReader> reader_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "base/deadline.hpp"
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "files/byte_source.hpp"
@@ -133,8 +134,8 @@ Question read_board(ByteSource& bytes, std::string_view hole_chars, const std::s
 
 }  // namespace
 
-Question read_board_file(const std::string& path, std::string_view hole_chars) {
-    FileSource file(path);
+Question read_board_file(const std::string& path, std::string_view hole_chars, const RunOptions& options) {
+    FileSource file(path, [deadline = Deadline(options)] { deadline.check(); });
     return read_board(file, hole_chars, input_name(path));
 }
 

@@ -8,6 +8,7 @@
 
 #include <filesystem>
 
+#include "files/name_lock.hpp"
 #include "files/sha256.hpp"
 #include "support/written_files.hpp"
 
@@ -25,6 +26,33 @@ TEST(Sha256, GivesTheStandardsDigestAndCanGoOn) {
     EXPECT_EQ(hash.hex(), sha256("a"));
     hash.add("bc");
     EXPECT_EQ(hash.hex(), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+TEST(NameLock, KeepsOthersOutByAnyPathAndLeavesNothing) {
+    const OutputFolder folder;
+    std::filesystem::create_symlink("name", folder.path("link"));
+    std::optional<NameLock> held(folder.path("name"));
+    EXPECT_THAT(failure_of([&] { const NameLock second(folder.path("link")); }), HasSubstr("another run"));
+    NameLock(folder.path("name"), [&] { held.reset(); });
+    EXPECT_FALSE(held);
+    EXPECT_THAT(folder.names(), ElementsAre("link"));
+}
+
+TEST(OutputFile, AndItsManifestWaitForAnotherRunsPair) {
+    const OutputFolder folder;
+    OutputFile file(folder.path("t"), true);
+    OutputFile manifest(folder.path("t.json"), true);
+    file.write("ours");
+    manifest.write("ours");
+    std::optional<NameLock> other_run(folder.path("t"));
+    folder.write("t", "theirs");
+    file.commit_with(manifest, [&] {
+        EXPECT_EQ(folder.read("t"), "theirs");
+        folder.write("t.json", "theirs");
+        other_run.reset();
+    });
+    EXPECT_FALSE(other_run);
+    EXPECT_EQ(folder.read("t") + folder.read("t.json"), "oursours");
 }
 
 TEST(OutputFile, AppearsOnlyWhenCommitted) {

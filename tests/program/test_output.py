@@ -102,3 +102,10 @@ def test_a_closed_pipe_ends_the_run_quietly(ktour):
         process.stdout.readline()
         process.stdout.close()
         assert process.wait(timeout=60) == 141 and process.stderr.read() == b""
+
+
+def test_a_closed_standard_error_sends_nothing_into_the_result(ktour):
+    closed = {"preexec_fn": lambda: os.close(2)}
+    assert ktour("count 5x5", **closed) == "1728\n"
+    ktour("count 5x5 -o c.txt", **closed)
+    assert (ktour.folder / "c.txt").read_text() == "1728\n"

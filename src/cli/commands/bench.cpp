@@ -56,7 +56,7 @@ int run_bench(const Arguments& arguments) {
         printed = chosen.value_or(printed);
     } else {
         saved = chosen ? *chosen : report_form_of(path);
-        file.emplace(path, arguments.has("force"));
+        file.emplace(path, arguments.has("force"), OutputFile::Staging::temporary, throw_if_stopped);
     }
 
     const auto show = [&](std::string_view text) {

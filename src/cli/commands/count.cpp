@@ -84,7 +84,7 @@ int run_count(const Arguments& arguments) {
     // An estimate goes to standard output, so that it does not take the name that the real run will need.
     const Output where = arguments.has("estimate") ? Output{} : read_output(arguments);
     check_result_name(where.path);
-    ResultFile output(where.path, where.overwrite, options.checkpoint);
+    ResultFile output(where.path, where.overwrite, options.checkpoint, throw_if_stopped);
     const auto size = parse_board_size(arguments.operands().front());
     const std::string summary = size && size->is_range() ? print_range(arguments, *size, options, console, output)
                                                          : print_count(arguments, options, console, output);

@@ -42,7 +42,7 @@ int run_draw(const Arguments& arguments) {
     }
     const std::string picture = draw(input_of(arguments), options);
     console.clear_bar();
-    write_file(path, picture, arguments.has("force"));
+    write_file(path, picture, arguments.has("force"), throw_if_stopped);
     if (path != "-") console.say(fmt::format("wrote {}", quote(path)));
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/words.hpp"
 #include "board/notation.hpp"
@@ -63,22 +64,35 @@ bool asks_for_picture(const Arguments& arguments, const std::string& path) {
     return true;
 }
 
-std::string find_report(const Board& board, const FindResult& result, Notation notation) {
-    if (!result.exists()) return fmt::format("a legal tour does not exist.\nreason: {}.\n", result.reason);
-    std::string text = fmt::format("a legal tour exists.\n\n{}\n", step_grid(board, result.tour));
-    for (const Square square : result.tour) text.append(square_text(board, square, notation)) += ' ';
-    text.back() = '\n';
-    return text;
+/// Prints `text_of` each square, with a separator between them.
+void print_squares(std::span<const Square> tour, char separator, const std::function<std::string(Square)>& text_of) {
+    std::string text = text_of(tour.front());
+    for (const Square square : tour.subspan(1)) {
+        if (text.size() >= text_piece_bytes) print_unless_stopped(std::exchange(text, {}));
+        (text += separator) += text_of(square);
+    }
+    print(text);
 }
 
-std::string find_json(const Board& board, const FindResult& result) {
+void print_find_report(const Board& board, const FindResult& result, Notation notation) {
+    if (!result.exists()) return print(fmt::format("a legal tour does not exist.\nreason: {}.\n", result.reason));
+    print_unless_stopped("a legal tour exists.\n\n");
+    put_step_grid(board, result.tour, print_unless_stopped);
+    print("\n");
+    print_squares(result.tour, ' ', [&](Square square) { return square_text(board, square, notation); });
+    print("\n");
+}
+
+void print_find_json(const Board& board, const FindResult& result) {
     nlohmann::json object{{"exists", result.exists()}, {"rows", board.rows()}, {"cols", board.cols()}};
-    if (result.exists()) {
-        object["tour"] = result.tour;
-    } else {
-        object["reason"] = result.reason;
-    }
-    return object.dump() + '\n';
+    if (!result.exists()) object["reason"] = result.reason;
+    std::string text = object.dump();
+    if (!result.exists()) return print(text + '\n');
+    // As a JSON value, the tour would take four times its memory.
+    text.pop_back();
+    print(text + R"(,"tour":[)");
+    print_squares(result.tour, ',', [](Square square) { return std::to_string(square); });
+    print("]}\n");
 }
 
 int run_find(const Arguments& arguments) {
@@ -104,9 +118,9 @@ int run_find(const Arguments& arguments) {
                                           : find(question, options);
     console.clear_bar();
     if (arguments.has("json")) {
-        print(find_json(question.board, result));
+        print_find_json(question.board, result);
     } else if (!only_tour) {
-        print(find_report(question.board, result, options.notation));
+        print_find_report(question.board, result, options.notation);
     } else if (!result.exists()) {
         throw Error(Error::Kind::answer_is_no, "a legal tour does not exist: " + result.reason);
     }

@@ -35,7 +35,8 @@ void print_merged_count(const Arguments& arguments, Console& console) {
     refuse_output_among(arguments.operands(), output.path);
     const auto show = arguments.has("json") ? count_json : count_text;
     console.clear_bar();
-    write_file(output.path, show(merged.question, merged.by, merged.result, output.notation), output.overwrite);
+    write_file(output.path, show(merged.question, merged.by, merged.result, output.notation), output.overwrite,
+               throw_if_stopped);
     console.say(fmt::format("Merged {}, which took {} in all: {}.", shards_in_words(merged.shards),
                             describe_seconds(merged.result.seconds.count()),
                             tours_in_words(merged.question, merged.result.count)));

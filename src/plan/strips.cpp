@@ -4,7 +4,6 @@
 #include "plan/directed.hpp"
 
 namespace ktour::plan {
-namespace {
 
 /// A question that asks for nothing but a whole rectangle's tours, apart from the rectangle's length.
 struct PlainStrip {
@@ -23,6 +22,8 @@ struct PlainStrip {
     TourKind kind = TourKind::any;
     Equivalence equivalence = Equivalence::directed;
 };
+
+namespace {
 
 /// While a board is short, each term costs several times the one before, so there is little to share. And the sweep has
 /// neither halves nor symmetry, so it costs as much as a few last terms.

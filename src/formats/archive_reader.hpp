@@ -1,6 +1,7 @@
 // Reads the .tours archive of docs/archive.md.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -45,6 +46,12 @@ public:
     const Question& question() const { return header_.question; }
     /// Known from the start for a file, and at the end for a pipe.
     std::optional<std::uint64_t> total() const { return total_; }
+
+    /// The most that a block takes while it is decoded into squares of so many bytes.
+    std::uint64_t block_memory(std::size_t square_bytes) const {
+        const std::uint64_t tours = std::min(header_.block_tours, total_.value_or(header_.block_tours));
+        return tours * (question().board.size() * square_bytes + 2 * code_.tour_size());  // the frame, and its content
+    }
 
     /// Makes next() pass over the blocks before the one that holds this tour, counted from 0. A file's are not read.
     void skip_to(std::uint64_t tour);

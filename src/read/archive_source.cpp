@@ -10,7 +10,7 @@ class ArchiveTours : public TourSource {
 public:
     ArchiveTours(std::unique_ptr<ArchiveReader> archive, Given given)
         : TourSource(std::move(given)), archive_(std::move(archive)) {
-        settle(given_.question_on(archive_->question().board));
+        rules_.emplace(given_.question_on(archive_->question().board));
     }
 
     std::optional<std::uint64_t> total() const override { return archive_->total(); }
@@ -18,7 +18,7 @@ public:
     std::uint64_t block_memory() const override {
         const TourBatch batch(rules().board);
         const std::size_t cell_bytes = batch.with_cells([](const auto& cells) { return sizeof cells.front(); });
-        return TourSource::block_memory() + archive::most_block_squares * cell_bytes;
+        return TourSource::block_memory() + archive_->block_memory(cell_bytes);
     }
 
     void want(std::uint64_t begin, std::uint64_t end) override {

@@ -11,6 +11,7 @@
 #include "base/words.hpp"
 #include "files/unicode.hpp"
 #include "ktour/board.hpp"
+#include "read/columns.hpp"
 
 namespace ktour {
 namespace {
@@ -41,6 +42,12 @@ public:
                 name_);
         }
         table.has_separators = std::ranges::any_of(table.rows, [](const auto& row) { return row.cells.size() > 1; });
+        if (is_hole_char(' ')) {
+            check_no_empty_row(text, table.rows);
+            fill_blank_holes(table);
+        } else {
+            check_no_blank_holes(lines, table);
+        }
         if (!table.has_separators) cut_into_characters(table.rows);
         drop_labels(table);
         check_widths(table.rows);
@@ -170,7 +177,7 @@ private:
         std::erase_if(lines, [&](const BoardLine& line) {
             const bool is_comment = trim(line.text).starts_with('#') || trim(line.text).starts_with("//");
             if (is_row(line) || (line.number > top && line.number < bottom && !is_comment)) return false;
-            auto cells = separated_cells(line.text);
+            auto cells = BoardCutter("", name_).separated_cells(line.text);
             std::erase(cells, "");
             const auto is_letter = [](std::string_view cell) { return cell.size() == 1 && is_ascii_letter(cell[0]); };
             if (std::ranges::all_of(cells, is_letter)) lettered_columns_ = cells.size();
@@ -189,18 +196,94 @@ private:
         for (BoardRow& row : rows) row.cells.erase(row.cells.begin(), row.cells.begin() + margin);
     }
 
+    /// Editors drop the blanks at the end of a line, and so all those of a row of holes.
+    void check_no_empty_row(std::string_view text, const std::vector<BoardRow>& rows) const {
+        const auto lines = split(text, "\n");
+        const auto is_above_gap = [&](const BoardRow& row) {
+            return row.line < rows.back().line && trim(lines[row.line]).empty() && !lines[row.line].starts_with(' ');
+        };
+        const auto gaps = static_cast<std::size_t>(std::ranges::count_if(rows, is_above_gap));
+        if (gaps == 0 || (gaps > 1 && gaps + 1 == rows.size())) return;
+        refuse("line {} of {} is empty, and could be a row of holes; remove it, or write # for its holes",
+               std::ranges::find_if(rows, is_above_gap)->line + 1, name_);
+    }
+
+    /// Blanks may both be the holes and stand between the cells. They do if the cells line up, and are single signs or
+    /// have step numbers among them.
+    void fill_blank_holes(BoardTable& table) const {
+        if (!table.has_separators) {
+            std::vector<std::string_view> lines;
+            bool are_single = true;
+            bool has_steps = false;
+            for (const BoardRow& row : table.rows) {
+                for (const std::string_view cell :
+                     BoardCutter("", name_).separated_cells(lines.emplace_back(row.cells.front()))) {
+                    are_single = are_single && (cell.empty() || first_character(cell).length == cell.size() ||
+                                                cell.find_first_not_of('_') == std::string_view::npos);
+                    has_steps =
+                        has_steps || (cell_number(cell) && cell.find_first_of("23456789") != std::string_view::npos);
+                }
+            }
+            const auto columns = reading::cells_in_columns(lines);
+            if (are_single && columns.empty()) {
+                refuse(
+                    "the cells of {} do not line up, so it is not clear which blanks are holes; write # for each hole",
+                    name_);
+            }
+            if (columns.empty() || columns.front().size() < 2 || !(are_single || has_steps)) return;
+            for (std::size_t row = 0; row < columns.size(); ++row) table.rows[row].cells = columns[row];
+            table.has_separators = true;
+        }
+        for (BoardRow& row : table.rows) {
+            for (std::string_view& cell : row.cells) cell = trim(cell).empty() ? " " : trim(cell);
+        }
+        pad_with_holes(table.rows);
+    }
+
+    /// Rows with equally many blank holes would pass for a narrower board.
+    void check_no_blank_holes(const std::vector<BoardLine>& lines, const BoardTable& table) const {
+        std::vector<std::string_view> texts;
+        for (const BoardLine& line : lines) texts.push_back(line.text);
+        const auto is_otherwise_laid_out = [&](std::string_view text) {
+            return text.find_first_of(",;|\t[{(\"'") != std::string_view::npos;
+        };
+        const auto is_uneven = [&](const BoardRow& row) { return row.cells.size() != table.rows.front().cells.size(); };
+        if (std::ranges::any_of(texts, is_otherwise_laid_out) || std::ranges::any_of(table.rows, is_uneven)) return;
+        // The first line of a pasted text often loses its indentation.
+        const std::size_t first = texts.size() > 2 && !texts.front().starts_with(' ') ? 1 : 0;
+        const auto columns =
+            table.has_separators ? reading::cells_in_columns(texts) : std::vector<std::vector<std::string_view>>();
+        for (std::size_t row = first + 1; row < texts.size(); ++row) {
+            const auto is_blank_alike = [](std::string_view cell, std::string_view other) {
+                return cell.empty() == other.empty();
+            };
+            if (table.has_separators
+                    ? columns.empty() || std::ranges::equal(columns[row], columns[first], is_blank_alike)
+                    : texts[row].find_first_not_of(' ') == texts[first].find_first_not_of(' '))
+                continue;
+            refuse(
+                "line {} of {} has blanks in other places than line {}; line them up or, if blanks are the holes, give "
+                "`hole_chars=' '`",
+                lines[row].number, name_, lines[first].number);
+        }
+    }
+
     void cut_into_characters(std::vector<BoardRow>& rows) const {
-        std::size_t width = 0;
         for (BoardRow& row : rows) {
             std::string_view rest = row.cells.front();
             row.cells.clear();
             for (; !rest.empty(); rest.remove_prefix(row.cells.back().size())) {
                 row.cells.push_back(rest.substr(0, first_character(rest).length));
             }
-            width = std::max(width, row.cells.size());
         }
-        // Editors drop the blanks at the end of a line.
-        if (!is_hole_char(' ') || width > Board::max_frame_size / max_padding_share / rows.size()) return;
+        if (is_hole_char(' ')) pad_with_holes(rows);
+    }
+
+    /// Editors drop the blanks at the end of a line.
+    static void pad_with_holes(std::vector<BoardRow>& rows) {
+        std::size_t width = 0;
+        for (const BoardRow& row : rows) width = std::max(width, row.cells.size());
+        if (width > Board::max_frame_size / max_padding_share / rows.size()) return;
         for (BoardRow& row : rows) row.cells.resize(width, " ");
     }
 

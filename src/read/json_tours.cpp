@@ -27,10 +27,13 @@ struct TextBuffer : std::streambuf {
     std::size_t used() const { return gptr() - eback(); }
 };
 
-/// The member with the first of these names that the object has, or null.
-const json* member(const json& object, Keys keys) {
-    const auto* const key = std::ranges::find_if(keys, [&](const char* name) { return object.contains(name); });
-    return key == keys.end() ? nullptr : &object[*key];
+/// The member with the first of these names that the object has, and that is of this kind; or null.
+const json* member(const json& object, Keys keys, bool (json::*is_of_kind)() const noexcept = nullptr) {
+    for (const char* const key : keys) {
+        const auto found = object.find(key);
+        if (found != object.end() && (is_of_kind == nullptr || ((*found).*is_of_kind)())) return &*found;
+    }
+    return nullptr;
 }
 
 /// The members of an object that stands for one square.
@@ -75,32 +78,35 @@ public:
 
 private:
     void walk_object(const json& object, Row row, int depth) {
-        for (const auto& [side, stated] : {std::pair(&row.stated_rows, member(object, {"rows", "height"})),
-                                           std::pair(&row.stated_cols, member(object, {"cols", "columns", "width"}))}) {
-            if (stated == nullptr) continue;
+        const auto take_side = [&](std::uint32_t& side, Keys keys) {
+            const json* const stated = member(object, keys, &json::is_primitive);
+            if (stated == nullptr) return true;
             const double size = stated->is_string()
                                     ? static_cast<double>(parse_digits(stated->get<std::string>()).value_or(0))
                                 : stated->is_number() ? stated->get<double>()
                                                       : 0;
-            if (size < 1 || size != std::floor(size))
-                return add_flaw("a side of the board is not a whole number above 0", row, rows_);
-            *side = static_cast<std::uint32_t>(std::min<double>(size, Token::huge));
-        }
-        const auto first_list = [&](Keys keys) -> const json* {
-            for (const char* const key : keys) {
-                if (object.contains(key) && object[key].is_structured()) return &object[key];
-            }
-            return nullptr;
+            side = static_cast<std::uint32_t>(std::clamp<double>(size, 0, Token::huge));
+            return size >= 1 && size == std::floor(size);
         };
-        const json* const many = first_list({"tours", "paths", "solutions", "results", "data"});
+        if (!take_side(row.stated_rows, {"rows", "height"}) ||
+            !take_side(row.stated_cols, {"cols", "columns", "width"})) {
+            return add_flaw("a side of the board is not a whole number above 0", row, rows_);
+        }
         const json* one = member(object, {"tour"});
+        const json* many = member(object, {"tours", "paths", "solutions"}, &json::is_structured);
         if (one == nullptr && many == nullptr)
-            one = first_list({"path", "moves", "solution", "route", "squares", "steps", "grid", "board", "result"});
-        if (one == nullptr && many == nullptr) one = member(object, {"solution", "answer", "moves", "path"});
-        row.is_whole_tour = one != nullptr;
+            one = member(object, {"path", "moves", "solution", "route", "squares", "steps", "grid", "board"},
+                         &json::is_structured);
+        if (one == nullptr && many == nullptr)
+            one = member(object, {"path", "moves", "solution", "answer"}, &json::is_string);
+        // Under any other name, a list speaks for the object only if it has no other.
+        const auto is_structured = [](const json& value) { return value.is_structured(); };
+        if (many == nullptr && std::count_if(object.begin(), object.end(), is_structured) == 1)
+            many = &*std::find_if(object.begin(), object.end(), is_structured);
         if (one == nullptr && many == nullptr)
             return add_flaw(R"(the object has no "tour", "path", "moves" or "tours")", row, rows_);
-        if (one != nullptr || !many->empty()) walk(one != nullptr ? *one : *many, row, depth + 1);
+        row.is_whole_tour = one != nullptr;
+        walk(one != nullptr ? *one : *many, row, depth + 1);
     }
 
     void add(const json& list, Row row) {

@@ -60,7 +60,7 @@ bool Judge::place(const WrittenTour& tour, const Reading& reading) {
     squares_.clear();
     flaw_ = reading_.form == Form::grid ? place_grid(tour) : place_list(tour);
     if (reading_.as_successors) follow_successors();
-    if (reading_.form != Form::grid) drop_restated_squares();
+    if (reading_.form != Form::grid) drop_closing_square();
     is_valid_ = !flaw_ && checker_.is_valid(squares_);
     if (is_valid_) return true;
     if (!bare_checker_) bare_checker_.emplace(bare_rules_);
@@ -81,17 +81,8 @@ void Judge::follow_successors() {
         squares_.push_back(next[squares_.back()]);
 }
 
-/// A list of moves (a1-b3, b3-c5) names each inner square twice, and a closed tour may name its first again.
-void Judge::drop_restated_squares() {
-    bool is_list_of_moves = squares_.size() >= 4 && squares_.size() % 2 == 0 && !every_line_;
-    for (std::size_t at = 1; is_list_of_moves && at + 1 < squares_.size(); at += 2) {
-        is_list_of_moves = squares_[at] == squares_[at + 1];
-    }
-    if (is_list_of_moves) {
-        const std::size_t moves = squares_.size() / 2;
-        for (std::size_t move = 1; move <= moves; ++move) squares_[move] = squares_[2 * move - 1];
-        squares_.resize(moves + 1);
-    }
+/// A closed tour may name its first square again.
+void Judge::drop_closing_square() {
     const std::size_t length = board_.size();
     if (length > 2 && squares_.size() == length + 1 && squares_.back() == squares_.front() &&
         board_.is_move(squares_[length - 1], squares_.front())) {
@@ -112,16 +103,18 @@ std::optional<Judge::Flaw> Judge::place_list(const WrittenTour& tour) {
             return token.kind != (is_name ? Token::square : Token::number);
         };
         if (const auto stray = std::ranges::find_if(entry, is_stray); stray != entry.end()) {
+            // One word after a whole tour could be a slip. Several are a remark.
+            if (squares_.size() >= board_.size() && !every_line_ && rest.size() > 1 &&
+                std::ranges::all_of(rest, is_stray))
+                break;
             constexpr std::array<std::string_view, 4> nouns = {"a square", "", "an index", "a row or a column"};
             return Flaw{Fault::unreadable,
                         describe_stray(*stray, tour, nouns.at(static_cast<std::size_t>(reading_.form)))};
         }
         if (entry.size() < width) return Flaw{Fault::unreadable, "the last pair has a row but no column"};
 
-        const Token& first = reading_.column_first ? entry.back() : entry.front();
-        const Token& second = reading_.column_first ? entry.front() : entry.back();
-        const std::int64_t row = is_index ? 0 : is_name ? rows - first.value : first.value - base;
-        const std::int64_t col = is_name ? first.file - 1 : second.value - base;
+        const std::int64_t row = is_index ? 0 : is_name ? rows - entry.front().value : entry.front().value - base;
+        const std::int64_t col = is_name ? entry.front().file - 1 : entry.back().value - base;
         if (row < 0 || row >= rows || col < 0 || col >= (is_index ? rows * cols : cols)) {
             std::string text = spelling(entry.front(), tour);
             if (width == 2) text.append(",").append(spelling(entry.back(), tour));

@@ -48,7 +48,7 @@ private:
     std::optional<Flaw> place_grid(const WrittenTour& tour);
     std::optional<Flaw> gather_cells(const WrittenTour& tour);
     void follow_successors();
-    void drop_restated_squares();
+    void drop_closing_square();
     bool parse_plain_squares(std::string_view line);
     bool parse_plain_numbers(std::string_view line);
 

@@ -136,18 +136,17 @@ std::vector<Board> LayoutSearch::boards(const Passage& passage, Reach reach) {
     const bool is_stated = row.stated_rows > 0 && row.stated_cols > 0;
     if (is_stated) check_readable_size(row.stated_rows, row.stated_cols, given_.name);
     // Beside the usual board, a tour must fill half of its own.
-    const std::uint64_t most_squares = usual_ != nullptr ? 2 : row.has_names ? UINT64_MAX : most_squares_a_pair;
+    const std::uint64_t most_squares = usual_ ? 2 : row.has_names ? UINT64_MAX : most_squares_a_pair;
     std::vector<Board> found = is_stated && passage.reading.form != Form::grid
                                    ? std::vector<Board>()
-                                   : passage.own_boards(reach, most_squares, given_);
+                                   : passage.own_boards(reach, most_squares);
     // A lone square is a tour of its own board only if nothing else is there.
     std::erase_if(found, [&](const Board& board) {
         if (is_stated) return board.rows() != row.stated_rows || board.cols() != row.stated_cols;
-        return (usual_ != nullptr && board == usual_->drawn) ||
-               (board.frame_size() == 1 && (usual_ != nullptr || rows_.has(1)));
+        return (usual_ && board == usual_->drawn) || (board.frame_size() == 1 && (usual_ || rows_.has(1)));
     });
     if (is_stated && found.empty()) found.emplace_back(row.stated_rows, row.stated_cols);
-    if (!is_stated && usual_ != nullptr) found.insert(found.begin(), usual_->drawn);
+    if (!is_stated && usual_) found.insert(found.begin(), usual_->drawn);
     return found;
 }
 
@@ -172,7 +171,7 @@ std::optional<Layout> LayoutSearch::best(std::size_t first) {
         return !row.is_whole_tour || reach == (is_several_rows ? Reach::paragraph : Reach::row);
     };
 
-    if (usual_ != nullptr && is_in_reach(usual_->reach) &&
+    if (usual_ && is_in_reach(usual_->reach) &&
         (given_.question || row.stated_rows == 0 ||
          (row.stated_rows == usual_->drawn.rows() && row.stated_cols == usual_->drawn.cols()))) {
         attempt(usual_->reading, usual_->reach, usual_->drawn);
@@ -223,8 +222,7 @@ std::optional<Layout> LayoutSearch::plainest(std::vector<Layout> valid, std::siz
 
 /// Whether it is laid out as the other tours are, which makes it one of them whatever it holds.
 bool LayoutSearch::is_as_usual(const Layout& layout) const {
-    if (usual_ == nullptr || layout.reading != usual_->reading || layout.drawn != usual_->drawn ||
-        layout.reach != usual_->reach)
+    if (!usual_ || layout.reading != usual_->reading || layout.drawn != usual_->drawn || layout.reach != usual_->reach)
         return false;
     return usual_->length == 1 || layout.length == usual_->length ||
            (layout.width == usual_->width && layout.reach == Reach::paragraph);
@@ -234,12 +232,13 @@ bool LayoutSearch::is_as_usual(const Layout& layout) const {
 double LayoutSearch::merit(const Layout& layout, std::size_t first) {
     const Row row = rows_[first];
     const Reading& reading = layout.reading;
-    if (reading.column_first || reading.as_successors) return 0;
+    if (reading.as_successors) return 0;
     Judge& judge = place(layout, first);
     const Board& board = judge.board();
     const Verdict verdict = judge.verdict(false);
     const double covered = coverage(written_, reading, board);
-    const bool moves_legally = legal_share(board, judge.squares()) >= least_legal_share;
+    const double legal = legal_share(board, judge.squares());
+    const bool moves_legally = legal >= least_legal_share;
     const bool has_zero = std::ranges::any_of(
         written_.tokens, [](const Token& token) { return token.kind == Token::number && token.value == 0; });
     const bool is_grid = reading.form == Form::grid;
@@ -250,18 +249,19 @@ double LayoutSearch::merit(const Layout& layout, std::size_t first) {
     const bool is_in_range =
         2 * static_cast<std::size_t>(std::ranges::count_if(written_.tokens, is_too_large)) <= written_.tokens.size();
     const bool is_usual = is_of_its_kind && is_as_usual(layout) && (usual_->length == 1 || is_in_range);
-    const bool is_own_board =
-        !given_.question && row.stated_rows == 0 && (usual_ == nullptr || layout.drawn != usual_->drawn);
+    const bool is_own_board = !given_.question && row.stated_rows == 0 && (!usual_ || layout.drawn != usual_->drawn);
 
     const auto has_likely_base = [&] {
-        return given_.base || reading.base == usual_base(reading.form) || (reading.base == 0 ? has_zero : covered == 1);
+        if (reading.column_first && covered < least_joined_coverage) return false;
+        return given_.base || reading.base == usual_base(reading.form) ||
+               (reading.base == 0 ? has_zero : covered == 1 || legal == 1);
     };
     const auto has_likely_board = [&] {
-        if (!is_own_board || (usual_ == nullptr && (row.has_names || given_.form == reading.form)))
+        if (!is_own_board || (!usual_ && (row.has_names || given_.form == reading.form)))
             return reading.form != Form::indices || !is_own_board;
         const bool could_be_pairs = is_grid && board.cols() <= 2;
         return reading.form != Form::indices && !could_be_pairs &&
-               covered >= (usual_ == nullptr ? least_coverage : least_joined_coverage);
+               covered >= (!usual_ ? least_coverage : least_joined_coverage);
     };
     const auto has_likely_rows = [&] {
         if (layout.reach == Reach::paragraphs) {  // only where every row stands apart
@@ -273,7 +273,8 @@ double LayoutSearch::merit(const Layout& layout, std::size_t first) {
         if (row.is_whole_tour) return true;
         if (layout.length == 1)
             return has_known_form || moves_legally ||
-                   (covered >= least_coverage && verdict.fault != Fault::illegal_move && (!is_grid || is_own_board));
+                   (covered >= least_coverage && verdict.fault != Fault::illegal_move && (!is_grid || is_own_board) &&
+                    written_.tokens.size() <= reading.entry_width() * board.frame_size());
         if (is_grid)
             return covered >= least_coverage && (layout.width > 2 || given_.form || layout.width == board.cols());
         std::size_t row_entries = 0;

@@ -32,8 +32,9 @@ std::string describe(const Board& board);
 /// Finds the layout of the tour that some rows begin.
 class LayoutSearch {
 public:
-    /// `usual` is that of the input's other tours, or null. All three must outlive the search.
-    LayoutSearch(Rows& rows, const Given& given, const Layout* usual) : rows_(rows), given_(given), usual_(usual) {}
+    /// `usual` is that of the input's other tours, if known. All three must outlive the search.
+    LayoutSearch(Rows& rows, const Given& given, const std::optional<Layout>& usual)
+        : rows_(rows), given_(given), usual_(usual) {}
 
     /// The one that makes a valid tour; else the one that comes closest; or nothing if none comes close.
     std::optional<Layout> best(std::size_t first);
@@ -51,7 +52,7 @@ private:
 
     Rows& rows_;
     const Given& given_;
-    const Layout* usual_;
+    const std::optional<Layout>& usual_;
     std::vector<std::pair<Board, std::unique_ptr<Judge>>> judges_;
     WrittenTour written_;
     bool is_placed_valid_ = false;

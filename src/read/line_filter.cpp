@@ -30,13 +30,15 @@ constexpr std::size_t most_entries_in_prose = 9;
 constexpr std::array<std::string_view, 5> counting_words = {"step", "move", "tour", "solution", "row"};
 constexpr std::array<std::string_view, 4> joining_words = {"to", "then", "and", "n"};
 
+constexpr std::array<std::string_view, 5> coordinate_names = {"x", "y", "row", "col", "column"};
+
 std::size_t count_kind(Tokens tokens, Token::Kind kind) { return std::ranges::count(tokens, kind, &Token::kind); }
 
 bool is_among(std::string_view text, const Token& token, std::span<const std::string_view> words) {
     const auto is_it = [&](std::string_view word) {
         return word.size() == token.length && word == lower_case(token.in(text));
     };
-    return token.kind == Token::word && std::ranges::any_of(words, is_it);
+    return !token.is_entry() && std::ranges::any_of(words, is_it);
 }
 
 /// Drops what comes before a colon. Returns whether that was only words, which may also open a title.
@@ -92,7 +94,11 @@ bool filter_line(std::string_view text, std::optional<Form> form, std::vector<To
     };
     if (std::ranges::all_of(tokens, is_plain)) return true;
 
+    const auto names_coordinate = [&](const Token& token) {
+        return token.before_colon && is_among(text, token, coordinate_names);
+    };
     const std::size_t words = count_kind(tokens, Token::word);
+    if (std::ranges::count_if(tokens, names_coordinate) > 1) std::erase_if(tokens, names_coordinate);
     const bool had_wordy_label = drop_label(text, tokens);
     drop_ordinals(text, tokens);
     const std::size_t numbers = count_kind(tokens, Token::number);

@@ -44,7 +44,7 @@ public:
         given_.every_line = false;
         if (array_.fortran_order) reorder();
         find_usual();
-        settle(question_for(given_, usual_));
+        settle();
     }
 
     std::optional<std::uint64_t> total() const override {
@@ -74,7 +74,7 @@ public:
     void decode(ReadBlock& block) const override {
         if (decode_plain(block)) return;
         ArrayRows rows(given_, array_, block.raw.bytes, one_tour_an_item_);
-        for (TourFinder finder(rows, given_, &*usual_, true); finder.add_next(block);) {
+        for (TourFinder finder(rows, given_, usual_, true); finder.add_next(block);) {
         }
     }
 
@@ -115,32 +115,24 @@ private:
 
     /// Two axes are tours by steps, unless they come closer to a grid or to pairs.
     void find_usual() {
-        const auto usual_in = [&](std::string_view values, bool one_tour_an_item, std::exception_ptr& refusal) {
-            try {
-                ArrayRows rows(given_, array_, values, one_tour_an_item);
-                return TourFinder(rows, given_, nullptr, true).find_usual();
-            } catch (const Error& error) {
-                if (error.kind() != Error::Kind::bad_input) throw;
-                if (!refusal) refusal = std::current_exception();
-                return std::optional<UsualLayout>();
-            }
+        const auto usual_in = [&](std::uint64_t items, bool one_tour_an_item) {
+            ArrayRows rows(given_, array_, peek_items(items, max_tour_bytes), one_tour_an_item);
+            return TourFinder(rows, given_, Usual(), true).find_usual();
         };
-        std::exception_ptr refusal;
-        usual_ = usual_in(peek_items(items_in(block_bytes), max_tour_bytes), true, refusal);
-        const bool may_be_one_tour = array_.shape.size() == 2 && array_.items <= items_in(max_tour_bytes);
-        if (may_be_one_tour && !(usual_ && usual_->layout.is_valid)) {
-            const auto whole = usual_in(peek_items(array_.items, max_tour_bytes), false, refusal);
-            one_tour_an_item_ = !whole || whole->layout.length == 1 ||
-                                (usual_ && !whole->layout.is_valid && whole->layout.merit <= usual_->layout.merit);
-            if (!one_tour_an_item_) usual_ = whole;
-        }
-        if (!usual_ && refusal) std::rethrow_exception(refusal);
+        usual_ = usual_in(items_in(block_bytes), true);
+        const std::optional<Layout>& by_items = usual_.layout;
+        if (array_.shape.size() != 2 || array_.items > items_in(max_tour_bytes) || (by_items && by_items->is_valid))
+            return;
+        const std::optional<Layout> whole = usual_in(array_.items, false).layout;
+        if (!whole || whole->length == 1 || (by_items && !whole->is_valid && whole->merit <= by_items->merit)) return;
+        usual_ = {whole};
+        one_tour_an_item_ = false;
     }
 
     /// True if the block is rows of indices that are all valid tours.
     bool decode_plain(ReadBlock& block) const {
         const std::size_t length = rules().board.size();
-        if (array_.kind == 'f' || array_.big_endian || usual_->layout.reading != Reading{Form::indices} ||
+        if (array_.kind == 'f' || array_.big_endian || usual_.layout->reading != Reading{Form::indices} ||
             array_.item_bytes != length * array_.value_bytes || !one_tour_an_item_) {
             return false;
         }

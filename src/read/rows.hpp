@@ -45,6 +45,8 @@ public:
     explicit Rows(const Given& given, std::string_view text = {}) : given_(given), text_(text) {}
     virtual ~Rows() = default;
 
+    const Given& given() const { return given_; }
+
     bool has(std::size_t index);
     /// Whether that row is there and belongs to the paragraph of the one before it.
     bool continues(std::size_t index) { return has(index) && !(*this)[index].opens_paragraph; }
@@ -81,7 +83,6 @@ protected:
     void take_back(std::size_t count);
 
     Row& last_row() { return rows_.back(); }
-    const Given& given() const { return given_; }
     std::string_view text() const { return text_; }
     void run_out() { has_run_out_ = true; }
 

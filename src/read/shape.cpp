@@ -93,6 +93,25 @@ Shape shape_of_grid(const Passage& grid, Reach reach) {
     return numbers == 0 ? Shape{} : shape;
 }
 
+/// A list of moves (a1-b3, b3-c5) names each inner square twice.
+void join_moves(WrittenTour& tour, std::size_t width) {
+    std::vector<Token>& tokens = tour.tokens;
+    if (tokens.size() < 4 * width || tokens.size() % (2 * width) != 0) return;
+    const auto is_restated = [&](std::size_t at) { return at >= 2 * width && at / width % 2 == 0; };
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (!is_restated(at)) continue;
+        const Token& before = tokens[at - width];
+        if (!before.is_entry() || before.value != tokens[at].value || before.file != tokens[at].file) return;
+    }
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (!is_restated(at)) tokens[kept++] = tokens[at];
+    }
+    tokens.resize(kept);
+    tour.row_ends.clear();
+    for (std::size_t end = width; end <= kept; end += width) tour.row_ends.push_back(end);
+}
+
 std::vector<Board> rectangles_for(std::span<const Token> indices, std::int32_t base, const Given& given) {
     std::vector<Board> boards;
     for (std::uint64_t rows = 1; rows <= indices.size() && indices.size() <= max_squares; ++rows) {
@@ -131,7 +150,8 @@ std::span<const Token> Passage::without_labels(std::span<const Token> tokens) co
     return tokens.subspan(reading.part * width, reading.part + 1 == reading.abreast ? std::dynamic_extent : width);
 }
 
-std::vector<Board> Passage::own_boards(Reach reach, std::uint64_t most_squares, const Given& given) const {
+std::vector<Board> Passage::own_boards(Reach reach, std::uint64_t most_squares) const {
+    const Given& given = rows.given();
     if (reading.form == Form::indices) {
         const bool is_suggested = rows[first].form == Form::indices && reach == Reach::row;
         return is_suggested ? rectangles_for(cells(0), reading.base, given) : std::vector<Board>();
@@ -203,6 +223,9 @@ void Passage::gather(std::size_t length, const Board& board, WrittenTour& tour) 
                              [&](const Token& token) { return is_grid || !token.is_mark(); });
         tour.row_ends.push_back(tour.tokens.size());
     }
+    for (std::size_t at = 1; reading.column_first && at < tour.tokens.size(); at += 2)
+        std::swap(tour.tokens[at - 1], tour.tokens[at]);
+    if (!is_grid && !rows.given().every_line) join_moves(tour, reading.entry_width());
 }
 
 double coverage(const WrittenTour& written, const Reading& reading, const Board& board) {

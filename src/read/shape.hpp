@@ -50,7 +50,7 @@ struct Passage {
     /// The boards that its tour may be on: the rectangle up to its furthest square, its grid with the holes that are
     /// drawn, or every rectangle of as many squares as it has indices. None if it leaves more than `most_squares` for
     /// each entry.
-    std::vector<Board> own_boards(Reach reach, std::uint64_t most_squares, const Given& given) const;
+    std::vector<Board> own_boards(Reach reach, std::uint64_t most_squares) const;
 
     /// How many rows a tour of this board may take. There are none, one or two answers.
     std::vector<std::size_t> lengths(Reach reach, const Board& board) const;

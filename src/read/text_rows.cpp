@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::uint32_t one_letter_files = 26;
 
-/// The most that a byte of JSON takes once it is parsed.
-constexpr std::size_t parsed_json_bytes = 32;
+/// About what a byte of JSON takes once it is parsed.
+constexpr std::size_t parsed_json_bytes = 16;
 
 /// A board is wider than the alphabet only if its tours visit the file after z.
 bool names_wide_board(std::string_view text) {

@@ -25,7 +25,7 @@ public:
             given_.every_line = scores_lines;
             find_usual();
         }
-        settle(question_for(given_, usual_));
+        settle();
     }
 
     bool read(RawBlock& raw) override {
@@ -45,9 +45,9 @@ public:
     }
 
     void decode(ReadBlock& block) const override {
-        if (!usual_) return;
+        if (!usual_.layout) return;
         TextRows rows = rows_of(block.raw.bytes, block.raw.offset);
-        TourFinder finder(rows, given_, &*usual_, block.raw.offset == 0);
+        TourFinder finder(rows, given_, usual_, block.raw.offset == 0);
         Judge& judge = finder.usual_judge();
         do {
             if (rows.fetched() > 0 || !has_plain_lines(rows)) continue;
@@ -63,14 +63,14 @@ public:
 
 private:
     TextRows rows_of(std::string_view text, std::uint64_t offset) const {
-        return {given_, text, usual_->layout.drawn.cols(), offset > 0 ? header_ : std::nullopt};
+        return {given_, text, usual_.layout->drawn.cols(), offset > 0 ? header_ : std::nullopt};
     }
 
     /// Whether tours may be lines as we write them, which need no tokens.
     bool has_plain_lines(const TextRows& rows) const {
-        const Layout& layout = usual_->layout;
+        const Layout& layout = *usual_.layout;
         return layout.is_valid && !layout.has_twin && layout.length == 1 && layout.reading.form != Form::grid &&
-               !usual_->is_restated && layout.reading == Reading{layout.reading.form, layout.reading.base} &&
+               !usual_.is_restated && layout.reading == Reading{layout.reading.form, layout.reading.base} &&
                (!rows.header() || rows.header()->keeps_all());
     }
 
@@ -79,7 +79,7 @@ private:
         if (line.starts_with(json_opening_) && line.ends_with(json_closing)) {
             line = line.substr(json_opening_.size(), line.size() - json_opening_.size() - json_closing.size());
         }
-        return judge.accepts_plain_line(line, usual_->layout.reading);
+        return judge.accepts_plain_line(line, usual_.layout->reading);
     }
 
     /// Looks at more and more of the text, until the end of what it looks at has played no part.
@@ -88,42 +88,33 @@ private:
             const std::string_view head = text_.source().peek(wanted);
             const bool is_whole = head.size() < wanted;
             TextRows rows(given_, is_whole ? head : whole_lines(head));
-            try {
-                usual_ = TourFinder(rows, given_, nullptr, true).find_usual();
-            } catch (const Error& error) {
-                if (is_whole || !rows.has_run_out() || error.kind() != Error::Kind::bad_input) throw;
-            }
+            usual_ = TourFinder(rows, given_, Usual(), true).find_usual();
             header_ = rows.header();
             usual_bytes_ = rows.offset();
             if (is_whole || !rows.has_run_out()) break;
-            if (!usual_ && rows.offset() >= max_preamble_bytes && !rows.has_entries()) {
+            if (rows.offset() >= max_preamble_bytes && !rows.has_entries()) {
                 refuse("{} has no tour in its first {}, which is the limit; remove what stands before the tours",
                        given_.name, describe_bytes(max_preamble_bytes));
             }
-            usual_.reset();
             wanted = grown(wanted, head);
         }
-        if (!usual_) return;
+        if (!usual_.layout) return;
         json_opening_ =
-            fmt::format(R"({{"rows":{},"cols":{},"tour":[)", usual_->layout.drawn.rows(), usual_->layout.drawn.cols());
+            fmt::format(R"({{"rows":{},"cols":{},"tour":[)", usual_.layout->drawn.rows(), usual_.layout->drawn.cols());
     }
 
     /// Whether the first tours are grids of several lines, or are all valid and none is a line by itself.
     bool holds_tours_of_several_lines() {
-        try {
-            find_usual();
-        } catch (const Error& error) {
-            if (error.kind() != Error::Kind::bad_input) throw;
-        }
-        if (!usual_ || usual_->layout.length == 1) return false;
-        if (usual_->layout.reading.form == Form::grid) return true;
+        find_usual();
+        if (!usual_.layout || usual_.layout->length == 1) return false;
+        if (usual_.layout->reading.form == Form::grid) return true;
         TextRows rows = rows_of(text_.source().peek(usual_bytes_ + block_bytes), 0);
-        TourFinder finder(rows, given_, &*usual_, true);
+        TourFinder finder(rows, given_, usual_, true);
         for (auto finding = finder.next(); finding && !rows.has_run_out(); finding = finder.next()) {
             if (!finding->layout || !finding->layout->is_valid || finding->layout->length == 1) return false;
             finder.pass(*finding);
         }
-        return usual_->layout.is_valid;
+        return usual_.layout->is_valid;
     }
 
     /// The next size to try for text that holds no whole tour yet.
@@ -146,20 +137,20 @@ private:
     /// Where a block may end, or 0. Only reading tells. But a valid tour shows itself wherever the reading began, so
     /// the last lines are tried first.
     std::size_t end_of_last_tour(std::string_view lines) const {
-        if (given_.one_a_line || !usual_) return lines.size();
+        if (given_.one_a_line || !usual_.layout) return lines.size();
         constexpr std::size_t tail_tours = 4;
         constexpr std::size_t tail_bytes_a_square = 16;
         const std::size_t tail_bytes = tail_tours * tail_bytes_a_square * rules().board.frame_size();
         const std::size_t tail = whole_lines(lines.substr(0, lines.size() - std::min(lines.size(), tail_bytes))).size();
         for (const std::size_t begin : {tail, std::size_t{0}}) {
             TextRows rows = rows_of(lines.substr(begin), offset_ + begin);
-            TourFinder finder(rows, given_, &*usual_, offset_ + begin == 0);
+            TourFinder finder(rows, given_, usual_, offset_ + begin == 0);
             std::size_t end = 0;
             for (auto finding = finder.next(); finding; finding = finder.next()) {
                 const std::size_t after = finder.pass(*finding);
                 const auto& layout = finding->layout;
                 if (rows.has_run_out()) break;
-                const bool is_sure = layout && layout->is_valid && layout->drawn == usual_->layout.drawn;
+                const bool is_sure = layout && layout->is_valid && layout->drawn == usual_.layout->drawn;
                 if (after > 0 && (begin == 0 || is_sure)) end = begin + after;
                 if (begin == 0 && !finding->refusal.empty()) return lines.size();
             }

@@ -299,6 +299,7 @@ private:
                 if (next == '/') return lex_comment();
                 after_break_ = true;
                 break;
+            case '\\': at_ = end_of_run(at_ + 1, is_ascii_letter) - 1; break;  // a command of TeX
             case '(': remark_ = tokens_.size(); break;
             case ')': close_parenthesis(); [[fallthrough]];
             case ']':

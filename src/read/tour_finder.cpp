@@ -82,8 +82,8 @@ bool TourFinder::is_remark(const std::optional<Layout>& as_tour) {
     const Row row = rows_[0];
     if (row.is_whole_tour || (as_tour && as_tour->length > 1)) return false;
     if (row.entries == 0) return true;
-    if (usual_ == nullptr) return false;
-    const Layout& usual = usual_->layout;
+    if (!usual_) return false;
+    const Layout& usual = *usual_;
     const bool is_like_usual = row.has_names == (usual.reading.form == Form::squares);
     if (is_like_usual && (usual.length == 1 || row.has_names)) return false;
     const bool is_footer = usual.reading.form == Form::grid && !row.opens_paragraph && labels_columns(rows_.tokens(0));
@@ -94,7 +94,7 @@ bool TourFinder::is_remark(const std::optional<Layout>& as_tour) {
 
 std::string TourFinder::refusal() {
     if (rows_[0].is_flaw) return fmt::format("cannot be read: {}", rows_.tokens(0).front().in(rows_.text_of(rows_[0])));
-    if (given_.question || usual_ != nullptr) {
+    if (given_.question || usual_) {
         return fmt::format(
             "has {} that are no tour{}; remove them or put // before them, or have them judged with "
             "{}`form=squares|grid|indices|pairs`",
@@ -112,8 +112,7 @@ std::string TourFinder::refusal() {
 std::optional<TourFinder::Finding> TourFinder::next() {
     while (rows_.has(0)) {
         const Row row = rows_[0];
-        if (row.is_flaw)
-            return Finding{std::nullopt, row.line, row.is_whole_tour && usual_ != nullptr ? "" : refusal()};
+        if (row.is_flaw) return Finding{std::nullopt, row.line, row.is_whole_tour && usual_ ? "" : refusal()};
         std::optional<Layout> layout = search_.best(0);
         if (layout && layout->is_valid) {
             std::string ambiguity = layout->ambiguity;
@@ -132,9 +131,8 @@ std::optional<TourFinder::Finding> TourFinder::next() {
 
         // Among tours of a line each, a line by itself is one more.
         const bool is_alone = row.is_whole_tour || !Passage{rows_, 0, {}}.has(1, Reach::paragraph);
-        if (!layout && usual_ != nullptr &&
-            (row.is_whole_tour || (usual_->layout.length == 1 && (is_alone || given_.form)))) {
-            layout = Layout{usual_->layout.reading, usual_->layout.drawn};
+        if (!layout && usual_ && (row.is_whole_tour || (usual_->length == 1 && (is_alone || given_.form)))) {
+            layout = Layout{usual_->reading, usual_->drawn};
             while (row.is_whole_tour && Passage{rows_, 0, {}}.has(layout->length, Reach::paragraph)) ++layout->length;
         }
         return layout ? Finding{std::move(layout), row.line} : Finding{std::nullopt, row.line, refusal()};
@@ -145,8 +143,8 @@ std::optional<TourFinder::Finding> TourFinder::next() {
 /// How many rows after a valid tour say the same again, one as a grid and the other in a line.
 std::size_t TourFinder::restating_rows(const Layout& layout) {
     if (!layout.is_valid || rows_[0].is_spelled || rows_[0].is_whole_tour || !rows_.has(layout.length)) return 0;
-    const UsualLayout on_its_board{layout};
-    LayoutSearch search(rows_, given_, &on_its_board.layout);
+    const std::optional<Layout> on_its_board = layout;
+    LayoutSearch search(rows_, given_, on_its_board);
     const auto again = search.best(layout.length);
     if (!again || !again->is_valid || again->drawn != layout.drawn) return 0;
     const auto is_grid_and_line = [](const Layout& grid, const Layout& line) {
@@ -160,7 +158,7 @@ std::size_t TourFinder::restating_rows(const Layout& layout) {
 
 std::size_t TourFinder::pass(const Finding& finding) {
     std::size_t length = finding.layout ? finding.layout->length : 1;
-    if (finding.layout && usual_ != nullptr && usual_->is_restated) length += restating_rows(*finding.layout);
+    if (finding.layout && is_restated_) length += restating_rows(*finding.layout);
     const std::size_t end = rows_[length - 1].text_end;
     rows_.drop(length);
     is_first_ = is_first_ && !finding.layout;
@@ -200,55 +198,23 @@ bool TourFinder::add_next(ReadBlock& block) {
     return true;
 }
 
-std::optional<UsualLayout> TourFinder::find_usual() {
-    std::optional<Layout> closest;
-    std::optional<Finding> refused;
+Usual TourFinder::find_usual() {
+    Usual usual;
+    const auto rank = [](const Layout& layout) { return std::pair(layout.is_valid, layout.merit); };
     for (std::size_t tried = 0; tried < most_tried_findings; ++tried) {
         const std::optional<Finding> finding = next();
         if (!finding) break;
         const std::optional<Layout>& layout = finding->layout;
-        if (layout && layout->is_valid && !layout->has_twin) {
-            const bool may_be_restated = !given_.one_a_line && !rows_.has_run_out() && layout->drawn.frame_size() > 1;
-            return UsualLayout{*layout, may_be_restated && restating_rows(*layout) > 0};
+        if (layout && layout->is_valid && !layout->has_twin)
+            return {layout, !given_.one_a_line && restating_rows(*layout) > 0};
+        if (!finding->refusal.empty()) {
+            if (!usual.refusal) usual.refusal = {finding->line, finding->refusal};
+        } else if (!usual.layout || rank(*layout) > rank(*usual.layout)) {
+            usual.layout = layout;
         }
-        if (!finding->refusal.empty() && !refused) refused = finding;
-        if (finding->refusal.empty() &&
-            (!closest || (!closest->is_valid && (layout->is_valid || layout->merit > closest->merit))))
-            closest = layout;
         pass(*finding);
     }
-    if (closest) return UsualLayout{*closest};
-    if (refused) refuse("{}", describe_refusal(given_.name, refused->line, refused->refusal));
-    return std::nullopt;
-}
-
-std::string describe_refusal(const std::string& name, std::uint64_t line, const std::string& refusal) {
-    return fmt::format("{}{} {}", name, line > 0 ? fmt::format(", from line {} on,", line) : "", refusal);
-}
-
-Question question_for(const Given& given, const std::optional<UsualLayout>& usual) {
-    if (!usual && given.may_be_empty) return given.question_on(given.question->board);
-    if (!usual) {
-        refuse(
-            "{} holds no tours; a tour is a list of squares (a1 b3 ...), of ROW,COL pairs or of indices, or a grid of "
-            "step numbers",
-            given.name);
-    }
-    if (given.base && usual->layout.reading.form == Form::squares) {
-        refuse("`base` is for numbers, but {} names its squares as in chess; leave it out", given.name);
-    }
-    return given.question_on(usual->layout.drawn);
-}
-
-std::string describe_assumptions(const Given& given, const std::optional<UsualLayout>& usual) {
-    if (!usual || (given.question && given.form && (given.base || given.form == Form::squares))) return {};
-    const Reading& reading = usual->layout.reading;
-    const std::string_view source = reading.form == Form::indices ? "the one that it states, or that makes it valid"
-                                    : reading.form == Form::grid  ? "the first grid's shape"
-                                                                  : "the first tour's bounding rectangle";
-    return fmt::format(
-        "reading {} as {}{}", given.name, describe(reading),
-        given.question ? "" : fmt::format(", on {} ({})", describe(question_for(given, usual).board), source));
+    return usual;
 }
 
 }  // namespace ktour::reading

@@ -10,28 +10,32 @@
 
 namespace ktour::reading {
 
-/// The layout of an input's first valid tour, or else of the one that comes closest. It is tried first on all others.
-struct UsualLayout {
-    Layout layout;
+/// What an input's first tours show.
+struct Usual {
+    /// That of the first valid tour, or else of the one that comes closest. It is tried first on all others.
+    std::optional<Layout> layout = {};
     /// Each tour is followed by the same in another form, as `find` prints it, and the two count once.
     bool is_restated = false;
+    /// If there is no layout, though there are entries.
+    std::optional<Refusal> refusal = {};
 };
 
 class TourFinder {
 public:
-    /// `usual` may be null. `is_first` says whether the rows are the input's first.
-    TourFinder(Rows& rows, const Given& given, const UsualLayout* usual, bool is_first)
+    /// `is_first` says whether the rows are the input's first.
+    TourFinder(Rows& rows, const Given& given, const Usual& usual, bool is_first)
         : rows_(rows),
           given_(given),
-          usual_(usual),
-          search_(rows, given, usual != nullptr ? &usual->layout : nullptr),
+          usual_(usual.layout),
+          is_restated_(usual.is_restated),
+          search_(rows, given, usual_),
           is_first_(is_first) {}
 
     /// What the first rows are.
     struct Finding {
         std::optional<Layout> layout;
         std::uint64_t line = 0;
-        std::string refusal = {};  ///< If they cannot be accounted for: the words that follow the input's name.
+        std::string refusal = {};  ///< If they cannot be accounted for: why, as in a Refusal.
     };
 
     /// Leaves out headings up to the next finding. Nothing at the end.
@@ -41,11 +45,10 @@ public:
     /// Adds the next finding to the block, and goes past it. False at the end, and after a refusal.
     bool add_next(ReadBlock& block);
 
-    /// Looks for the usual layout. Nothing if no row is part of a tour; throws Error if some might be.
-    std::optional<UsualLayout> find_usual();
+    Usual find_usual();
 
     /// The fast way for lines as we write them.
-    Judge& usual_judge() { return search_.judge_of(usual_->layout.drawn); }
+    Judge& usual_judge() { return search_.judge_of(usual_->drawn); }
     void note_tour() { is_first_ = false; }
 
 private:
@@ -57,18 +60,10 @@ private:
 
     Rows& rows_;
     const Given& given_;
-    const UsualLayout* usual_;
+    const std::optional<Layout>& usual_;
+    bool is_restated_;
     LayoutSearch search_;
     bool is_first_;
 };
-
-/// The whole message for a finding's refusal.
-std::string describe_refusal(const std::string& name, std::uint64_t line, const std::string& refusal);
-
-/// The question that tours in the usual layout must satisfy. Throws Error if there is none, unless there need be none.
-Question question_for(const Given& given, const std::optional<UsualLayout>& usual);
-
-/// A sentence that names what the user left open, or nothing.
-std::string describe_assumptions(const Given& given, const std::optional<UsualLayout>& usual);
 
 }  // namespace ktour::reading

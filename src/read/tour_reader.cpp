@@ -44,6 +44,10 @@ std::string describe_skipped(const SkippedLines& skipped) {
 
 }  // namespace
 
+void Refusal::raise(const std::string& name) const {
+    refuse("{}{} {}", name, line > 0 ? fmt::format(", from line {} on,", line) : "", why);
+}
+
 struct TourReader::State {
     State(const Input& input, ReadSettings asked)
         : settings(std::move(asked)),
@@ -133,7 +137,7 @@ struct TourReader::State {
     SkippedLines skipped;
     std::uint64_t on_other_boards = 0;
     std::string first_other_board;
-    std::string refusal;  // it waits until the tours before it have been taken
+    std::optional<Refusal> refusal;  // it waits until the tours before it have been taken
     std::atomic<bool> satisfied = false;
 
     // next()'s
@@ -147,6 +151,7 @@ TourReader::TourReader(const Input& input, ReadSettings settings)
     : state_(std::make_unique<State>(input, std::move(settings))) {
     state_->source->want(state_->settings.skip, state_->end);
     state_->satisfied = state_->settings.limit == 0U;
+    state_->source->share_memory(1);
     state_->notice(state_->source->assumptions());
 }
 
@@ -156,6 +161,7 @@ const Rules& TourReader::rules() const { return state_->source->rules(); }
 const std::string& TourReader::name() const { return state_->name; }
 const Manifest* TourReader::manifest() const { return state_->manifest ? &*state_->manifest : nullptr; }
 std::uint64_t TourReader::block_memory() const { return state_->source->block_memory(); }
+std::uint64_t TourReader::memory() const { return state_->source->memory(); }
 void TourReader::share_memory(std::size_t blocks) { state_->source->share_memory(blocks); }
 bool TourReader::satisfied() const { return state_->satisfied; }
 
@@ -193,10 +199,9 @@ void TourReader::decode(ReadBlock& block) const {
 
 void TourReader::accept(ReadBlock& block) {
     State& state = *state_;
-    if (!state.refusal.empty()) refuse("{}", state.refusal);
-    if (block.refusal)
-        state.refusal = reading::describe_refusal(
-            name(), block.refusal->first > 0 ? state.lines + block.refusal->first : 0, block.refusal->second);
+    if (state.refusal) state.refusal->raise(name());
+    state.refusal = block.refusal;
+    if (state.refusal && state.refusal->line > 0) state.refusal->line += state.lines;
     for (TourApart& tour : block.apart) {
         if (tour.line > 0) tour.line += state.lines;
         if (!tour.other_board.empty() && state.on_other_boards++ == 0)
@@ -219,7 +224,7 @@ void TourReader::finish() {
     const State& state = *state_;
     state.notice(describe_skipped(state.skipped));
     if (state.satisfied) return;
-    if (!state.refusal.empty()) refuse("{}", state.refusal);
+    if (state.refusal) state.refusal->raise(name());
     if (state.on_other_boards > 0) {
         state.notice(fmt::format("judged {} of the tours on other boards, the first on {}; `board` holds all to one",
                                  state.on_other_boards, state.first_other_board));

@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "base/tour_batch.hpp"
@@ -43,6 +42,14 @@ struct TourApart {
     std::string other_board = {};  ///< In words.
 };
 
+/// What is neither prose nor a tour.
+struct Refusal {
+    [[noreturn]] void raise(const std::string& name) const;
+
+    std::uint64_t line = 0;  ///< 0 if the format has no lines.
+    std::string why;         ///< The words that follow the input's name.
+};
+
 /// Titles and comments.
 struct SkippedLines {
     std::uint64_t count = 0;
@@ -75,8 +82,7 @@ struct ReadBlock {
     RawBlock raw;
     std::uint64_t lines = 0;
     SkippedLines skipped;
-    /// The line after the tours that could not be accounted for, and the words that follow the input's name.
-    std::optional<std::pair<std::uint64_t, std::string>> refusal;
+    std::optional<Refusal> refusal;  // what follows the tours
 };
 
 class TourReader {
@@ -113,6 +119,8 @@ public:
 
     /// About the most bytes that a block takes.
     std::uint64_t block_memory() const;
+    /// What all blocks may take together.
+    std::uint64_t memory() const;
     /// Says how many blocks will be in flight. Throws Error if the memory does not hold one.
     void share_memory(std::size_t blocks);
     /// Whether accept() has seen all the tours that were asked for.

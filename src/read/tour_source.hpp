@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -18,12 +17,12 @@ namespace ktour::reading {
 /// The part of a TourReader that knows the format.
 class TourSource {
 public:
-    explicit TourSource(Given given) : given_(std::move(given)) {}
+    explicit TourSource(Given given) : given_(std::move(given)), memory_(given_.memory) {}
     virtual ~TourSource() = default;
 
     const Rules& rules() const { return *rules_; }
     /// A sentence that names what was assumed, or nothing.
-    std::string assumptions() const { return describe_assumptions(given_, usual_); }
+    std::string assumptions() const;
     /// The number of tours, if the format states it.
     virtual std::optional<std::uint64_t> total() const { return std::nullopt; }
 
@@ -32,10 +31,11 @@ public:
         constexpr std::uint64_t small_tours_bytes = 2 << 20;
         return small_tours_bytes + token_bytes * rules().board.frame_size();
     }
+    std::uint64_t memory() const { return memory_; }
     /// From now on, so many blocks share the memory. Throws Error if it does not hold even one.
     void share_memory(std::size_t blocks) {
         given_.check_memory(block_memory());
-        given_.memory = std::max(given_.memory / blocks, block_memory());
+        given_.memory = memory_ / blocks;
     }
 
     /// Lets the source leave out tours before `begin` and from `end` on, where that saves time.
@@ -46,13 +46,15 @@ public:
     virtual void decode(ReadBlock& block) const = 0;
 
 protected:
-    void settle(const Question& question) { rules_.emplace(question); }
+    /// Fixes the question, once the usual layout has been looked for. Throws Error if the input should have one.
+    void settle();
 
     Given given_;
-    std::optional<UsualLayout> usual_;  ///< Nothing if the format has only one, or if there are no tours.
+    Usual usual_;
+    std::optional<Rules> rules_;
 
 private:
-    std::optional<Rules> rules_;
+    std::uint64_t memory_;
 };
 
 // The bytes must outlive the source.

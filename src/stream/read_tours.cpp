@@ -4,18 +4,22 @@
 #include <exception>
 #include <vector>
 
+#include "run/resources.hpp"
+
 namespace ktour {
 
 ReadSettings settings_for(Run& run, ReadSettings settings) {
     settings.on_notice = [&run](const std::string& sentence) { run.notice(sentence); };
     settings.check_stop = [&run] { run.throw_if_stopping(); };
+    // The other half is for what becomes of the tours.
+    settings.memory = (run.memory() - std::min(run.memory(), base_memory_with_files(run.threads()))) / 2;
     return settings;
 }
 
 std::size_t read_slots(const Run& run, const TourReader& reader) {
     constexpr std::uint64_t slots_a_thread = 3;
     constexpr std::uint64_t share_of_memory = 4;
-    const std::uint64_t affordable = run.memory() / share_of_memory / reader.block_memory();
+    const std::uint64_t affordable = std::min(reader.memory(), run.memory() / share_of_memory) / reader.block_memory();
     return std::clamp<std::uint64_t>(affordable, 1, slots_a_thread * run.threads());
 }
 
@@ -27,6 +31,7 @@ void read_tours(Run& run, TourReader& reader, const BlockStages& stages) {
         std::exception_ptr failure;
     };
     std::vector<Slot> slots(read_slots(run, reader));
+    reader.share_memory(slots.size());
     bool read_failed = false;
 
     const auto read = [&](std::size_t slot) {

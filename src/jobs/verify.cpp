@@ -47,7 +47,9 @@ private:
 
 VerifyResult verify(const Input& input, const VerifyOptions& options) {
     Run run(options.run);
-    TourReader reader(input, settings_for(run, {.score_lines = true}));
+    ReadSettings settings = settings_for(run, {.score_lines = true});
+    if (!options.unique) settings.memory *= 2;  // no tour is kept
+    TourReader reader(input, std::move(settings));
     VerifyResult result{reader.rules().question()};
     std::optional<RepeatFinder> repeats;
     if (options.unique) repeats.emplace(run, reader);

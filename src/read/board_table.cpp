@@ -196,11 +196,12 @@ private:
         for (BoardRow& row : rows) row.cells.erase(row.cells.begin(), row.cells.begin() + margin);
     }
 
-    /// Editors drop the blanks at the end of a line, and so all those of a row of holes.
+    /// A line without cells is no row, but it would be one of blank holes.
     void check_no_empty_row(std::string_view text, const std::vector<BoardRow>& rows) const {
         const auto lines = split(text, "\n");
         const auto is_above_gap = [&](const BoardRow& row) {
-            return row.line < rows.back().line && trim(lines[row.line]).empty() && !lines[row.line].starts_with(' ');
+            return row.line < rows.back().line &&
+                   lines[row.line].find_first_not_of(" |,;\t\r") == std::string_view::npos;
         };
         const auto gaps = static_cast<std::size_t>(std::ranges::count_if(rows, is_above_gap));
         if (gaps == 0 || (gaps > 1 && gaps + 1 == rows.size())) return;

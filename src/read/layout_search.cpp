@@ -178,8 +178,14 @@ std::optional<Layout> LayoutSearch::best(std::size_t first) {
         if (!valid.empty() && usual_->is_valid && !usual_->has_twin) return std::move(valid.front());
     }
     for (const Reading& reading : readings(first)) {
+        // Nothing is plainer than a grid of several rows.
+        if (std::ranges::any_of(valid, [](const Layout& layout) {
+                return layout.length > 1 && layout.reading.form == Form::grid && layout.reading.is_plain();
+            }))
+            break;
         for (const Reach reach : {Reach::row, Reach::paragraph, Reach::paragraphs}) {
             if (!is_in_reach(reach) || (given_.one_a_line && reach != Reach::row)) continue;
+            if (rows_.has_run_out()) return std::nullopt;
             if (given_.check_stop) given_.check_stop();
             for (const Board& board : boards({rows_, first, reading}, reach)) attempt(reading, reach, board);
         }
@@ -198,7 +204,7 @@ std::optional<Layout> LayoutSearch::plainest(std::vector<Layout> valid, std::siz
         const Reading& reading = layout.reading;
         const bool is_likely = layout.length > 1 ? reading.form == Form::grid : reading.form == rows_[first].form;
         return std::tuple(-static_cast<std::int64_t>(layout.length), reading.column_first || reading.as_successors,
-                          reading.left_labels || reading.right_labels || reading.abreast > 1, !is_likely);
+                          !reading.is_plain(), !is_likely);
     };
     Layout chosen = std::ranges::min(valid, {}, oddity);
     const std::span<const Square> placed = place(chosen, first).squares();

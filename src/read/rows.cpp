@@ -21,7 +21,7 @@ constexpr std::size_t shown_title_bytes = 40;
 bool Rows::has(std::size_t index) {
     while (index >= fetched()) {
         if (fetch()) continue;
-        has_run_out_ = true;
+        run_out();
         return false;
     }
     return true;

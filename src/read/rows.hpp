@@ -42,7 +42,9 @@ struct Row {
 /// were fetched before.
 class Rows {
 public:
-    explicit Rows(const Given& given, std::string_view text = {}) : given_(given), text_(text) {}
+    /// `is_whole` is false if the input goes on after these rows.
+    explicit Rows(const Given& given, std::string_view text = {}, bool is_whole = true)
+        : given_(given), text_(text), is_whole_(is_whole) {}
     virtual ~Rows() = default;
 
     const Given& given() const { return given_; }
@@ -51,7 +53,7 @@ public:
     /// Whether that row is there and belongs to the paragraph of the one before it.
     bool continues(std::size_t index) { return has(index) && !(*this)[index].opens_paragraph; }
     std::size_t fetched() const { return rows_.size() - first_; }
-    /// Whether a row past the last has been asked for, so that more input might have changed a decision.
+    /// Whether a row has been asked for that only the rest of the input could give. No later decision is to be trusted.
     bool has_run_out() const { return has_run_out_; }
 
     /// Whether any row has been fetched at all.
@@ -84,11 +86,12 @@ protected:
 
     Row& last_row() { return rows_.back(); }
     std::string_view text() const { return text_; }
-    void run_out() { has_run_out_ = true; }
+    void run_out() { has_run_out_ = !is_whole_; }
 
 private:
     const Given& given_;
     std::string_view text_;
+    bool is_whole_;
     std::string spelled_;
     std::vector<Row> rows_;
     std::size_t first_ = 0;

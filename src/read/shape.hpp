@@ -16,6 +16,8 @@ struct Reading {
     /// How many tokens a square of a list takes.
     std::size_t entry_width() const { return form == Form::pairs ? 2 : 1; }
 
+    bool is_plain() const { return *this == Reading{form, base}; }
+
     Form form = Form::squares;
     std::int32_t base = 0;  ///< What the numbers count from.
     /// Each row begins, or ends, with a number that only counts the rows.

@@ -153,7 +153,8 @@ bool TextRows::fetch_json(std::string_view line) {
     if (!opening.starts_with('{') && !opening.starts_with('[')) return false;
     const std::string_view rest = text().substr(opening.data() - text().data());
     const std::string_view inside = trim(rest.substr(1));
-    const bool is_object = opening.starts_with('{') && inside.starts_with('"');
+    const bool is_object =
+        opening.starts_with('{') && (inside.starts_with('"') || opening.find("\":") != std::string_view::npos);
     const bool is_list = opening.starts_with('[') && offset_ >= end_of_broken_json_ &&
                          (inside.starts_with('{') || opening.find(']') == std::string_view::npos ||
                           (!given().every_line && (inside.starts_with('[') || inside.starts_with('"'))) ||
@@ -182,12 +183,13 @@ bool TextRows::fetch_json(std::string_view line) {
         if (!is_object) return false;
         // One broken line among others is a bad tour. The rest of a broken document is not to be taken for text.
         const bool is_document = !given().every_line && (opening == "{" || more_lines > 1);
+        if (is_document && value.length < limit) row.line += more_lines;
         add_flaw(!is_document ? "the line is not a JSON object"
                  : value.length == limit
                      ? fmt::format("JSON that is spread over lines is larger than the limit of {}; write one tour a "
                                    "line, as `jq -c` does",
                                    describe_bytes(max_document_bytes))
-                     : fmt::format("the JSON breaks off or is malformed {} lines further on", more_lines),
+                     : "the JSON is malformed, or breaks off",
                  row, *this);
         last_row().is_whole_tour = !is_document;
         pass_line(line);

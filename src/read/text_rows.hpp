@@ -12,8 +12,9 @@ namespace ktour::reading {
 class TextRows : public Rows {
 public:
     /// `cols` is the width of the board if that is known, and `header` that of a table which the text goes on with.
-    TextRows(const Given& given, std::string_view text, std::uint32_t cols = 0, std::optional<TableHeader> header = {})
-        : Rows(given, text), cols_(cols), header_(std::move(header)) {}
+    TextRows(const Given& given, std::string_view text, bool is_whole, std::uint32_t cols = 0,
+             std::optional<TableHeader> header = {})
+        : Rows(given, text, is_whole), cols_(cols), header_(std::move(header)) {}
 
     /// The line that is to be fetched next, with no line end; and the way past it, for a caller that has read it.
     std::string_view next_line() const;

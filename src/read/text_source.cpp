@@ -36,6 +36,8 @@ public:
             text_.source().read(raw.bytes, wanted - raw.bytes.size());
             const bool is_last = raw.bytes.size() < wanted;
             end = is_last ? raw.bytes.size() : end_of_last_tour(whole_lines(raw.bytes));
+            if (end == 0 && wanted > max_tour_bytes && usual_.layout && usual_.layout->length == 1)
+                end = whole_lines(raw.bytes).size();
             if (is_last || end > 0) break;
         }
         carried_.assign(raw.bytes, end);
@@ -46,7 +48,7 @@ public:
 
     void decode(ReadBlock& block) const override {
         if (!usual_.layout) return;
-        TextRows rows = rows_of(block.raw.bytes, block.raw.offset);
+        TextRows rows = rows_of(block.raw.bytes, block.raw.offset, true);
         TourFinder finder(rows, given_, usual_, block.raw.offset == 0);
         Judge& judge = finder.usual_judge();
         do {
@@ -62,16 +64,15 @@ public:
     }
 
 private:
-    TextRows rows_of(std::string_view text, std::uint64_t offset) const {
-        return {given_, text, usual_.layout->drawn.cols(), offset > 0 ? header_ : std::nullopt};
+    TextRows rows_of(std::string_view text, std::uint64_t offset, bool is_whole) const {
+        return {given_, text, is_whole, usual_.layout->drawn.cols(), offset > 0 ? header_ : std::nullopt};
     }
 
     /// Whether tours may be lines as we write them, which need no tokens.
     bool has_plain_lines(const TextRows& rows) const {
         const Layout& layout = *usual_.layout;
         return layout.is_valid && !layout.has_twin && layout.length == 1 && layout.reading.form != Form::grid &&
-               !usual_.is_restated && layout.reading == Reading{layout.reading.form, layout.reading.base} &&
-               (!rows.header() || rows.header()->keeps_all());
+               !usual_.is_restated && layout.reading.is_plain() && (!rows.header() || rows.header()->keeps_all());
     }
 
     bool is_plain_tour(std::string_view line, Judge& judge) const {
@@ -87,11 +88,12 @@ private:
         for (std::size_t wanted = block_bytes;;) {
             const std::string_view head = text_.source().peek(wanted);
             const bool is_whole = head.size() < wanted;
-            TextRows rows(given_, is_whole ? head : whole_lines(head));
+            const bool is_most = wanted > max_tour_bytes && whole_lines(head).size() >= block_bytes;
+            TextRows rows(given_, is_whole ? head : whole_lines(head), is_whole || is_most);
             usual_ = TourFinder(rows, given_, Usual(), true).find_usual();
             header_ = rows.header();
             usual_bytes_ = rows.offset();
-            if (is_whole || !rows.has_run_out()) break;
+            if (!rows.has_run_out()) break;
             if (rows.offset() >= max_preamble_bytes && !rows.has_entries()) {
                 refuse("{} has no tour in its first {}, which is the limit; remove what stands before the tours",
                        given_.name, describe_bytes(max_preamble_bytes));
@@ -108,7 +110,9 @@ private:
         find_usual();
         if (!usual_.layout || usual_.layout->length == 1) return false;
         if (usual_.layout->reading.form == Form::grid) return true;
-        TextRows rows = rows_of(text_.source().peek(usual_bytes_ + block_bytes), 0);
+        const std::size_t wanted = usual_bytes_ + block_bytes;
+        const std::string_view head = text_.source().peek(wanted);
+        TextRows rows = rows_of(head, 0, head.size() < wanted);
         TourFinder finder(rows, given_, usual_, true);
         for (auto finding = finder.next(); finding && !rows.has_run_out(); finding = finder.next()) {
             if (!finding->layout || !finding->layout->is_valid || finding->layout->length == 1) return false;
@@ -138,12 +142,15 @@ private:
     /// the last lines are tried first.
     std::size_t end_of_last_tour(std::string_view lines) const {
         if (given_.one_a_line || !usual_.layout) return lines.size();
+        const bool may_have_json = given_.every_line && (lines.find('{') != std::string_view::npos ||
+                                                         lines.find("[\n") != std::string_view::npos);
+        if (given_.every_line && !may_have_json) return lines.size();
         constexpr std::size_t tail_tours = 4;
         constexpr std::size_t tail_bytes_a_square = 16;
         const std::size_t tail_bytes = tail_tours * tail_bytes_a_square * rules().board.frame_size();
         const std::size_t tail = whole_lines(lines.substr(0, lines.size() - std::min(lines.size(), tail_bytes))).size();
         for (const std::size_t begin : {tail, std::size_t{0}}) {
-            TextRows rows = rows_of(lines.substr(begin), offset_ + begin);
+            TextRows rows = rows_of(lines.substr(begin), offset_ + begin, false);
             TourFinder finder(rows, given_, usual_, offset_ + begin == 0);
             std::size_t end = 0;
             for (auto finding = finder.next(); finding; finding = finder.next()) {

@@ -124,7 +124,7 @@ private:
     /// A bar at the front of a line is a frame, and closes no cell.
     void lex_delimiter(char sign) {
         after_break_ = after_break_ || sign == ';';
-        if (tokens_.size() == cell_first_ && (has_tokens() || sign != '|')) emit(Token::empty, at_, at_);
+        if (tokens_.size() == cell_first_ && (sign != '|' || line_.find('|') < at_)) emit(Token::empty, at_, at_);
         cell_first_ = tokens_.size();
         ++at_;
     }
@@ -197,7 +197,7 @@ private:
     /// One or more squares run together, a lone x, or a word.
     void lex_word() {
         const std::size_t begin = at_;
-        const std::size_t end = end_of_word(begin);
+        const std::size_t end = end_of_word(begin + (line_.substr(begin).starts_with("N/A") ? 2 : 0));
         const std::size_t before = tokens_.size();
         while (at_ < end && tokens_.size() < settings_.most_tokens) {
             if (lex_square()) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "read/limits.hpp"
 
 namespace ktour::reading {
 namespace {
@@ -13,6 +14,8 @@ constexpr std::size_t most_tried_findings = 200;
 /// Above a tour may stand a size, a count, a start square and the labels of its columns.
 constexpr std::size_t most_headings = 4;
 constexpr std::size_t most_heading_entries = 4;
+/// Together they have too few for a tour of 3x3.
+constexpr std::size_t most_entries_above = 8;
 /// Between tours, a longer one could be what is left of a bad tour.
 constexpr std::size_t most_later_heading_entries = 2;
 
@@ -53,11 +56,13 @@ bool TourFinder::is_heading(std::size_t index, const Layout& below) {
 /// How many rows stand above a better tour than they begin themselves, and only head it.
 std::size_t TourFinder::headings(const std::optional<Layout>& as_tour) {
     std::size_t found = 0;
+    std::size_t above = 0;
     double best = as_tour ? as_tour->merit : 0;
     for (std::size_t count = 1; count <= most_headings; ++count) {
         const auto last = rows_.tokens(count - 1);
-        const auto entries = static_cast<std::size_t>(std::ranges::count_if(last, &Token::is_entry));
-        if (rows_[count - 1].is_whole_tour || (entries > most_heading_entries && !labels_columns(last))) break;
+        const std::size_t entries = labels_columns(last) ? 0 : std::ranges::count_if(last, &Token::is_entry);
+        above += entries;
+        if (rows_[count - 1].is_whole_tour || entries > most_heading_entries || above > most_entries_above) break;
         // What is a bad tour of several rows, or the legal beginning of one, heads nothing.
         if (!rows_.has(count) || (as_tour && as_tour->length > 1 && as_tour->length <= count && rows_[0].entries > 2))
             break;
@@ -110,7 +115,7 @@ std::string TourFinder::refusal() {
 }
 
 std::optional<TourFinder::Finding> TourFinder::next() {
-    while (rows_.has(0)) {
+    while (!rows_.has_run_out() && rows_.has(0)) {
         const Row row = rows_[0];
         if (row.is_flaw) return Finding{std::nullopt, row.line, row.is_whole_tour && usual_ ? "" : refusal()};
         std::optional<Layout> layout = search_.best(0);
@@ -212,7 +217,7 @@ Usual TourFinder::find_usual() {
         } else if (!usual.layout || rank(*layout) > rank(*usual.layout)) {
             usual.layout = layout;
         }
-        pass(*finding);
+        if (pass(*finding) > max_preamble_bytes) break;
     }
     return usual;
 }

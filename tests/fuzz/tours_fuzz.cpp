@@ -10,5 +10,6 @@ void ktour::fuzz::try_input(std::string_view bytes) {
     if (has(2)) input.amend = [](Question& question) { question.board.set_piece(Piece::parse("king")); };
     if (has(3)) input.form = static_cast<Form>(choice >> 6);
     if (has(4)) input.base = has(1) ? 1 : 0;
+    if (has(5)) input.hole_chars = has(1) ? " " : "-";
     read_and_check(bytes, input);
 }

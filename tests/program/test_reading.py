@@ -79,7 +79,8 @@ PAIRS = [divmod(index, 4) for index in INDICES]
 
 @pytest.mark.parametrize("values, tours", [(INDICES, 1), ([INDICES] * 2, 2), (GRID, 1), ([GRID] * 2, 2), (PAIRS, 1),
                                            ([PAIRS] * 2, 2)])
-@pytest.mark.parametrize("dtype, order", [("int64", "C"), ("int8", "F"), (">u2", "C"), ("float32", "F")])
+@pytest.mark.parametrize("dtype, order", [("int64", "C"), ("int8", "F"), (">u2", "C"), ("float32", "F"),
+                                          ("float16", "C")])
 def test_arrays_as_numpy_saves_them(ktour, values, tours, dtype, order):
     numpy.save(ktour.folder / "t.npy", numpy.array(values, dtype, order=order))
     assert ktour("convert t.npy") == LINE * tours
@@ -170,3 +171,32 @@ def test_slips_get_their_remedy(ktour):
     assert "--piece" in ktour.run("verify -", stdin=walk, code=1).stderr
     assert "--piece" not in ktour.run("verify - --piece knight", stdin=walk, code=1).stderr
     assert "--piece" not in ktour.run("verify x.csv --closed", code=1).stderr
+
+
+def test_gzip_may_be_padded_with_zeros_but_not_with_rubbish(ktour):
+    packed = gzip.compress(LINE.encode()) + bytes(20000)
+    assert ktour("convert -", stdin=packed, text=False).decode() == LINE
+    (ktour.folder / "t.gz").write_bytes(packed + b"rubbish")
+    assert "damaged" in ktour.error("verify t.gz")
+
+
+def test_only_verify_takes_tours_of_several_boards(ktour):
+    both = "a2 b2 b1 a1\na2 b2 c2 c1 b1 a1\n"
+    assert ktour("verify - --piece wazir", stdin=both) == "2 valid, 0 invalid\n"
+    assert ktour("convert - --piece wazir --limit 1", stdin=both) == "a2 b2 b1 a1\n"
+    for command in "convert - -o t.txt", "verify - --unique":
+        assert "(line 2) is on a 2x3 board" in ktour.error(f"{command} --piece wazir -q", stdin=both)
+
+
+def test_hole_names_the_sign_in_a_solution(ktour):
+    assert ktour("verify - --hole=-", stdin="1 4 7\n6 - 2\n3 8 5\n") == "1 valid, 0 invalid\n"
+
+
+def test_reading_keeps_to_the_memory_or_refuses(ktour):
+    ktour("list 6x6 --limit 300000 -o t.tours")
+    ktour("find 500x500 -o t.txt")
+    for command in "verify t.tours", "convert t.tours -o u.txt", "verify t.txt", "verify t.txt --no-manifest":
+        assert "raise --memory" in ktour.error(f"{command} -q -t 2 --memory 24M")
+    assert ktour("verify t.tours -t 2 --memory 40M") == "300000 valid, 0 invalid\n"
+    (ktour.folder / "wide.zst").write_bytes(b"\x28\xb5\x2f\xfd\x00\x80" + bytes(20))
+    assert "raise --memory" in ktour.error("verify wide.zst -t 2 --memory 40M")

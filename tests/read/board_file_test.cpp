@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/random.hpp"
 #include "ktour/error.hpp"
 
 namespace ktour::board_file_test {
@@ -72,6 +73,42 @@ TEST(BoardFile, ReadsMasksOnceTheHoleIsNamed) {
     const Question numbered = parse_board_text("1 0 . 0\n0 0 0 7\n. 0 0 0\n", ".");
     EXPECT_EQ(numbered.board, expected.board);
     EXPECT_EQ(numbered.steps, (std::vector<StepNumber>{{1, 0}, {7, 7}}));
+}
+
+TEST(BoardFile, BlankHolesAreFoundByTheirColumns) {
+    for (const char* text :
+         {"S .   .\n. . . 7\n  . E .\n", " S __    __\n__ __ __  7\n   __  E __\n", "S,0,,0\n0,0,0,7\n,0,E,0\n",
+          "| S | . |   | . |\n| . | . | . | 7 |\n|   | . | E | . |\n", "S. .\n...7\n .E.\n"}) {
+        EXPECT_EQ(parse_board_text(text, " "), drawn_puzzle()) << text;
+    }
+    EXPECT_EQ(parse_board_text("0 0   0\n0 0   0\n", " "), parse_board_text("..#.\n..#.\n"));
+    EXPECT_EQ(parse_board_text("oo oo\noo o\n", " "), parse_board_text("..#..\n..#.#\n"));
+    EXPECT_EQ(parse_board_text("0 0 0\n0 0 0\n", " ").board, Board(2, 3));
+    EXPECT_THAT(board_refusal("0 0 0\n 0 0 0\n", " "), HasSubstr("do not line up"));
+    EXPECT_THAT(board_refusal("ooo\nooo\n\nooo\n", " "), HasSubstr("line 3 of the board is empty"));
+    for (const char* text : {"  0 0\n0   0\n0 0\n", " ..\n..\n"}) {
+        EXPECT_THAT(board_refusal(text), HasSubstr("`hole_chars=' '`")) << text;
+    }
+}
+
+TEST(BoardFile, AnyMaskWithBlankHolesIsTheBoardOrIsRefused) {
+    int read = 0;
+    for (std::uint64_t seed = 0; seed < 400; ++seed) {
+        Random random(seed);
+        Board board(2 + random.below(4), 3 + random.below(4));
+        const std::string gap(1 + random.below(2), ' ');
+        std::string text;
+        for (Square square = 0; square < board.frame_size(); ++square) {
+            // The corners and a pair of neighbours show the frame and the spacing.
+            const bool may_be_hole = square > 1 && square + 1 < board.frame_size();
+            if (may_be_hole && random.below(4) == 0) board.remove(square);
+            text += (board.contains(square) ? "0" : " ") + (board.col(square) + 1 < board.cols() ? gap : "\n");
+        }
+        if (board_refusal(text, " ") != "no error") continue;
+        ASSERT_EQ(parse_board_text(text, " ").board, board) << text;
+        ++read;
+    }
+    EXPECT_GT(read, 380);
 }
 
 TEST(BoardFile, KeepsRowsThatLookLikeSomethingElse) {

@@ -1,86 +1,16 @@
-// Tours as people type and save them. Nearly all the texts here hold the same tour of 3x4:
-//
-//      1  4  7 10
-//     12  9  2  5
-//      3  6 11  8
+// Tours as people type and save them.
+#include "read/typed_tours.hpp"
+
 #include <gmock/gmock.h>
 
-#include <sstream>
-
-#include "files/byte_source.hpp"
-#include "ktour/error.hpp"
 #include "read/limits.hpp"
-#include "read/tour_reader.hpp"
 
 namespace ktour::typed_tours_test {
 
 using namespace std::string_literals;
+using namespace ktour::testing;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-const std::string typed_line = "a3 c2 a1 b3 d2 b1 c3 d1 b2 d3 c1 a2";
-const std::string typed_grid = "1 4 7 10\n12 9 2 5\n3 6 11 8\n";
-const std::string typed_indices = "0 6 8 1 7 9 2 11 5 3 10 4";
-const std::string typed_pairs = "1,1 2,3 3,1 1,2 2,4 3,2 1,3 3,4 2,2 1,4 3,3 2,1";
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-        text.replace(at, from.size(), to);
-    }
-    return text;
-}
-
-/// The entries of a line, each put into `pattern` for {}, with its step for %.
-std::string each_entry(const std::string& line, const std::string& pattern) {
-    std::istringstream entries(line);
-    std::string text;
-    int step = 0;
-    for (std::string entry; entries >> entry;)
-        text += replaced(replaced(pattern, "{}", entry), "%", std::to_string(++step));
-    return text;
-}
-
-/// For each tour its squares, or its fault and legal steps; or else the refusal. Notices go to `notices`.
-std::vector<std::string> read_typed(const std::string& text, const Input& input = {}, std::string* notices = nullptr) {
-    MemorySource source(text);
-    std::vector<std::string> results;
-    try {
-        const auto note = [&](const std::string& sentence) {
-            if (notices != nullptr) *notices += sentence + '\n';
-        };
-        TourReader reader(input, {.score_lines = true, .on_notice = note, .source = &source});
-        std::vector<Square> tour;
-        for (ReadBlock block; reader.read(block);) {
-            reader.decode(block);
-            reader.accept(block);
-            auto bad = block.apart.begin();
-            for (std::size_t position = 0; position < block.size(); ++position) {
-                std::string& result = results.emplace_back();
-                if (bad != block.apart.end() && bad->position == position) {
-                    result =
-                        std::string(fault_name(bad->verdict.fault)) + ' ' + std::to_string(bad->verdict.legal_steps);
-                    ++bad;
-                    continue;
-                }
-                block.valid.get(position - (bad - block.apart.begin()), tour);
-                for (const Square square : tour)
-                    result += (result.empty() ? "" : " ") + reader.rules().board.name(square);
-            }
-        }
-        reader.finish();
-    } catch (const Error& error) {
-        results = {error.what()};
-    }
-    return results;
-}
-
-Input on_board(std::uint32_t rows, std::uint32_t cols, const char* piece = "knight") {
-    return {.question = Question{Board(rows, cols, Piece::parse(piece))}};
-}
-
-Input with_piece(const char* piece) {
-    return {.amend = [piece](Question& question) { question.board.set_piece(Piece::parse(piece)); }};
-}
 
 /// The text gives the tour with no option, with the board, and twice over.
 void expect_the_tour(const std::vector<std::string>& texts, bool needs_board = false) {
@@ -103,6 +33,8 @@ TEST(TypedTours, Squares) {
         "1\t" + typed_line + ".",
         "V1,V2,V3,V4,V5,V6,V7,V8,V9,V10,V11,V12\n" + replaced(typed_line, " ", ","),
         "A3C2A1B3D2B1C3D1B2D3C1A2",
+        typed_line + " is a tour",
+        "The knight starts on " + replaced(typed_line, " ", ", from where it jumps over to "),
         "a3 c2 a1 b3 d2\nb1 c3 d1 b2 d3\nc1 a2\n",
         "a3-c2, c2-a1, a1-b3, b3-d2, d2-b1, b1-c3, c3-d1, d1-b2, b2-d3, d3-c1, c1-a2",
         "step,square\n" + each_entry(typed_line, "%,{}\n"),
@@ -133,6 +65,7 @@ TEST(TypedTours, Grids) {
         "  a b c d\n3 1 4 7 10 3\n2 12 9 2 5 2\n1 3 6 11 8 1\n  a b c d\n",
         ",0,1,2,3\n0,1,4,7,10\n1,12,9,2,5\n2,3,6,11,8\n",
         "0,1,2,3\n" + typed_grid,
+        replaced(replaced(typed_grid, " ", " & "), "\n", " \\\\ \\hline\n"),
         "  1 2 3 4\nA 1 4 7 10\nB 12 9 2 5\nC 3 6 11 8\n",
         "3 1 4 7 10\n2 12 9 2 5\n1 3 6 11 8\n  1 2 3 4\n",
         "Row 1: 1 4 7 10\nRow 2: 12 9 2 5\nRow 3: 3 6 11 8\n",
@@ -299,12 +232,28 @@ TEST(TypedTours, NamesWhatItAssumedAndLeftOut) {
               "left out line 1 ('My \\x1b[2Jtour') and 1 more as no part of a tour\n");
 }
 
-TEST(TypedTours, Utf16) {
-    std::string little = "\xff\xfe";
-    for (const char sign : replaced(typed_grid, "\n", "\r\n")) little += {sign, '\0'};
-    EXPECT_THAT(read_typed(little), ElementsAre(typed_line));
-    EXPECT_THAT(read_typed(little.substr(2)), ElementsAre(typed_line));
-    EXPECT_THAT(read_typed(little + "1"), ElementsAre(HasSubstr("cut short")));
+TEST(TypedTours, Encodings) {
+    const auto widened = [](const std::u16string& text, std::size_t unit_bytes, bool big_endian) {
+        std::string bytes;
+        for (const char16_t point : text) {
+            std::string unit = {static_cast<char>(point & 0xff), static_cast<char>(point >> 8)};
+            unit.resize(unit_bytes);
+            bytes.append(big_endian ? std::string(unit.rbegin(), unit.rend()) : unit);
+        }
+        return bytes;
+    };
+    const std::u16string grid = u"1\t4\t7\t10\r\n12\u00a09\u25022 5\r\n3 6 11 8\r\n";
+    for (const std::size_t unit_bytes : {2, 4}) {
+        for (const bool big_endian : {false, true}) {
+            const std::string marked = widened(u"\ufeff" + grid, unit_bytes, big_endian);
+            EXPECT_THAT(read_typed(marked), ElementsAre(typed_line));
+            EXPECT_THAT(read_typed(marked.substr(unit_bytes)), ElementsAre(typed_line));
+            EXPECT_THAT(read_typed(marked + "1"), ElementsAre(HasSubstr("cut short")));
+        }
+    }
+    const std::string windows = replaced(typed_grid, " ", "\xa0");
+    EXPECT_THAT(read_typed(windows), ElementsAre(typed_line));
+    EXPECT_THAT(read_typed("L\xf6sung \x96 \x93Springer\x94\n" + windows), ElementsAre(typed_line));
 }
 
 TEST(TypedTours, ToursSpanBlocksInEveryLayout) {

@@ -34,7 +34,9 @@ class LayoutSearch {
 public:
     /// `usual` is that of the input's other tours, if known. All three must outlive the search.
     LayoutSearch(Rows& rows, const Given& given, const std::optional<Layout>& usual)
-        : rows_(rows), given_(given), usual_(usual) {}
+        : rows_(rows), given_(given), usual_(usual) {
+        if (usual) judge_of(usual->drawn);
+    }
 
     /// The one that makes a valid tour; else the one that comes closest; or nothing if none comes close.
     std::optional<Layout> best(std::size_t first);

@@ -13,6 +13,7 @@
 #include "files/output_file.hpp"
 #include "files/sha256.hpp"
 #include "jobs/count.hpp"
+#include "plan/dead_ends.hpp"
 #include "plan/list_plan.hpp"
 #include "plan/method.hpp"
 #include "search/count_scheduler.hpp"
@@ -75,8 +76,9 @@ public:
     std::vector<search::Prefix> children(const search::Prefix& prefix) const override {
         return inner_->children(prefix);
     }
-    search::TreeSize estimate(const search::Prefix& prefix, unsigned walks) const override {
-        return inner_->estimate(prefix, walks);
+    search::TreeSize estimate(const search::Prefix& prefix, unsigned walks,
+                              const std::function<void()>& poll) const override {
+        return inner_->estimate(prefix, walks, poll);
     }
 
     search::Counted count(unsigned worker, const search::Prefix& prefix,
@@ -193,7 +195,10 @@ void project_output(const std::string& ending) {
         finishing += time_of([&] { tours = plan.tours_of(paths); });
         return tours;
     };
-    search::ListScheduler scheduler(kernel, run, search::root_prefixes(kernel), finish, sink, {.waiting_tours = batch});
+    plan::DeadEnds dead_ends(plan.roots(), run);
+    search::ListScheduler scheduler(kernel, run, search::root_prefixes(kernel), finish,
+                                    std::bind_front(&plan::DeadEnds::around, &dead_ends), sink,
+                                    {.waiting_tours = batch});
     const double total = time_of([&] { scheduler.advance(Seconds::max()); });
     const std::string bytes(writer.finish().bytes, 'x');
     const double storing = time_of([&] {

@@ -60,9 +60,16 @@ std::uint64_t BlockEncoder::block_memory() const {
     return block_tours_ * (batch_bytes(question_.board) + 2 * tour_size());
 }
 
+std::uint64_t BlockEncoder::least_memory() const {
+    // A header of column names, or a blank grid and its numbers, take about two tours.
+    return block_memory() + block_tours_ * batch_bytes(question_.board) + 2 * tour_size();
+}
+
 std::string BlockEncoder::head(std::uint64_t total) const {
     switch (encoding_.format) {
-        case Format::csv: return std::string(workspace().compressor.compress(csv_header(question_.board.size())));
+        case Format::csv:
+            if (encoding_.compression == Compression::none) return csv_header(question_.board.size());
+            return std::string(workspace().compressor.compress(csv_header(question_.board.size())));
         case Format::npy: return stored_frame(encoding_.compression, std::get<NpyEncoder>(encoder_).header(total));
         case Format::tours: return archive::opening(question_, block_tours_);
         default: return {};

@@ -33,6 +33,9 @@ public:
     /// The most that a block takes on its way: its tours, their encoding, and that compressed.
     std::uint64_t block_memory() const;
 
+    /// What writing takes with one block at a time, while the next is being filled.
+    std::uint64_t least_memory() const;
+
     /// What stands before the first block. Its size does not depend on `total`, which only npy states.
     std::string head(std::uint64_t total) const;
 

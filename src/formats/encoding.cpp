@@ -20,8 +20,12 @@ constexpr std::array<std::pair<std::string_view, Format>, 6> format_endings = {{
 // Plain text under one of these names would be a trap for whatever opens the file.
 constexpr std::array<std::string_view, 8> foreign_packings = {".xz", ".bz2", ".lz4", ".zip",
                                                               ".7z", ".tar", ".tgz", ".zstd"};
-constexpr std::array<std::string_view, 9> foreign_formats = {".json", ".npz",  ".parquet", ".tsv", ".h5",
-                                                             ".pt",   ".xlsx", ".svg",     ".png"};
+constexpr auto foreign_formats = std::to_array<std::string_view>(
+    {".json", ".npz", ".parquet", ".arrow", ".feather", ".tsv", ".h5", ".hdf5", ".pt", ".pkl", ".xlsx", ".xls", ".ods",
+     ".xml", ".yaml", ".yml", ".sqlite", ".pgn", ".docx"});
+constexpr auto picture_endings = std::to_array<std::string_view>(
+    {".svg",  ".svgz", ".png", ".apng", ".gif", ".jpg",  ".jpeg", ".webp", ".avif", ".bmp", ".tif",
+     ".tiff", ".ppm",  ".pdf", ".eps",  ".ps",  ".html", ".htm",  ".mp4",  ".webm", ".mov", ".avi"});
 
 /// Removes the last ending from `path`, and returns it in lower case with its dot.
 std::string take_ending(std::string_view& path) {
@@ -57,6 +61,12 @@ Encoding encoding_of(const Output& output) {
     if (!output.format && std::ranges::count(foreign_formats, ending) > 0) {
         refuse("tours cannot be written as {}; end the name in .txt, .csv, .jsonl, .npy or .tours, or give `format`",
                ending);
+    }
+    if (!output.format && std::ranges::count(picture_endings, ending) > 0) {
+        refuse(
+            "tours cannot be written as {}; a picture is made by `find()` or `draw()`, with a name that ends in .svg; "
+            "else end it in .txt, or give `format`",
+            ending);
     }
     const Format format = output.format.value_or(format_of_ending(ending).value_or(Format::squares));
     if (format == Format::tours && compression != Compression::none) {

@@ -10,7 +10,8 @@
 #include "board/symmetry.hpp"
 #include "draw/picture.hpp"
 #include "files/output_file.hpp"
-#include "plan/choice.hpp"
+#include "ktour/count.hpp"
+#include "plan/existence.hpp"
 #include "plan/listing.hpp"
 #include "solve/backtrack.hpp"
 #include "solve/construction.hpp"
@@ -20,11 +21,13 @@
 namespace ktour {
 namespace {
 
-/// What the heuristics get before the exact engines are asked: about a second.
+/// What each method gets in the first round: about a second for the heuristics, and some tenths for the others.
 constexpr std::uint64_t heuristic_steps = 10'000'000;
-/// A count that is predicted to take longer is not worth the wait, since most hard questions do have a tour.
-constexpr Seconds longest_count{60};
-/// On more squares, even predicting a count takes long.
+constexpr std::uint64_t exact_steps = 10'000'000;
+constexpr Seconds counting_time{1};
+/// On a large board the heuristics need this many steps a square even when all goes well.
+constexpr std::uint64_t heuristic_steps_a_square = 1000;
+/// On more squares, even planning a count takes long.
 constexpr std::uint32_t most_counted_squares = 10'000;
 
 /// Measured peaks, rounded up. Each symmetry keeps an image of the board.
@@ -34,16 +37,46 @@ std::uint64_t bytes_to_find(const Rules& rules, FindMethod method) {
     return a_square * rules.board.frame_size();
 }
 
-/// Whether a count is quick and gives 0. The frontier engine can show that where any search would be slow to.
-bool counts_zero(const Rules& rules, Run& run) {
+/// Whether the frontier engine gives 0 within `patience`. It takes wider boards than the decider.
+bool counts_zero(const Rules& rules, Seconds patience, const Run& run) {
+    if (rules.board.size() > most_counted_squares) return false;
     Question question = rules.question();
     question.equivalence = Equivalence::directed;
-    const plan::CountPlan plan = plan::plan_count(question, Breakdown::none, run);
-    const auto frontier = plan::other_method(plan, Engine::search, longest_count.count(), run, {});
-    if (!frontier) return false;
-    std::vector<Count> total{plan.constants.front()};
-    for (frontier->begin({}, {}); !frontier->done(); run.throw_if_stopping()) frontier->advance(Seconds::max(), total);
-    return total.front() == 0;
+    const RunOptions& given = run.options();
+    if (given.time_limit) patience = std::min(patience, *given.time_limit - run.elapsed());
+    const RunOptions brief{
+        .threads = run.threads(), .memory = run.memory(), .time_limit = patience, .cancel = given.cancel};
+    try {
+        return count(question, {.engine = Engine::frontier, .run = brief}).count == 0;
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::bad_input && error.kind() != Error::Kind::time_limit) throw;
+        return false;
+    }
+}
+
+solve::Finding lowest_tour(const Rules& rules, std::uint64_t steps, Run& run) {
+    if (rules.board.size() > search::max_squares) return {};
+    const std::optional<TourBatch> tours =
+        plan::Listing(rules, run, 1).collect(steps / plan::steps_a_node(rules.board.size()));
+    if (!tours) return {};
+    if (tours->empty()) return {.proof = std::string(solve::proof_by_search)};
+    solve::Finding finding;
+    tours->get(0, finding.tour.emplace());
+    return finding;
+}
+
+/// No method is the best on all hard questions, so they take turns, for twice as long in each round.
+solve::Finding settle_in_rounds(const Rules& rules, solve::Effort& effort, Run& run) {
+    const std::uint64_t first_steps = std::max(heuristic_steps, heuristic_steps_a_square * rules.board.size());
+    for (std::uint64_t scale = 1;; scale *= 2) {
+        if (auto guess = solve::try_in_turns(rules, effort, scale * first_steps); guess.is_known()) return guess;
+        solve::Finding decided = plan::decide(rules, scale * exact_steps, run);
+        if (decided.proof) return decided;
+        if (auto lowest = lowest_tour(rules, scale * exact_steps, run); lowest.is_known()) return lowest;
+        if (decided.tour) return decided;
+        if (counts_zero(rules, static_cast<double>(scale) * counting_time, run))
+            return {.proof = std::string(solve::proof_by_count)};
+    }
 }
 
 solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) {
@@ -54,16 +87,7 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
     if (auto proof = disprove(rules, name, {.interrupt = [&] { run.throw_if_stopping(); }}))
         return {.proof = std::move(proof)};
     if (solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
-    if (rules.board.size() <= most_counted_squares) {
-        if (auto finding = solve::try_in_turns(rules, effort, heuristic_steps); finding.is_known()) return finding;
-        if (counts_zero(rules, run)) return {.proof = "an exact count of the tours gives 0"};
-    }
-    if (rules.board.size() > search::max_squares) return solve::try_in_turns(rules, effort);
-    const TourBatch lowest = plan::first_tours(rules, 1, run);
-    if (lowest.empty()) return {.proof = "an exhaustive search found none"};
-    solve::Finding finding;
-    lowest.get(0, finding.tour.emplace());
-    return finding;
+    return settle_in_rounds(rules, effort, run);
 }
 
 FindResult find_within(const Rules& rules, const FindOptions& options, Run& run) {

@@ -1,8 +1,10 @@
 #include "ktour/list.hpp"
 
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "base/refusal.hpp"
 #include "base/words.hpp"
 #include "files/output_file.hpp"
 #include "jobs/count.hpp"
@@ -51,17 +53,32 @@ Estimate listing_estimate(const Question& question, const Output& output, const 
             .threads = run.threads()};
 }
 
-void check_listing_feasible(const Estimate& estimate, const Output& output, const Run& run) {
-    if (is_direct_output(output.path)) return;
-    constexpr std::string_view remedy =
-        "take the first tours with `limit=N`, random ones with `sample()`, or their number with `count()`";
-    check_disk(run, output.path, estimate.output_bytes.value_or(0), remedy);
-    check_time(run, estimate.seconds.count(), remedy);
+/// The count's estimate of the tours takes longer than the search's, and is the better one.
+Estimate careful_estimate(const Question& question, const Output& output, const ListOptions& options,
+                          plan::Listing::Forecast forecast, Run& run) {
+    const auto tours = estimate_count(question, {}, run).tours;
+    if (tours) forecast.tours = options.limit ? std::min(*tours, static_cast<double>(*options.limit)) : *tours;
+    Estimate estimate = listing_estimate(question, output, options, forecast, run);
+    if (!tours && forecast.tours == 0) estimate.tours = estimate.output_bytes = std::nullopt;
+    return estimate;
+}
+
+/// Refuses a listing to a file that fails by the quick forecast and then by the `careful` one, with the latter's
+/// figures.
+void check_listing_feasible(const Estimate& quick, const std::function<Estimate()>& careful, const Output& output,
+                            const Run& run) {
+    const auto check = [&](const Estimate& estimate) {
+        constexpr std::string_view remedy =
+            "take the first tours with `limit=N`, random ones with `sample()`, or their number with `count()`";
+        check_disk(run, output.path, estimate.output_bytes.value_or(0), remedy);
+        check_time(run, estimate.seconds.count(), remedy);
+    };
+    if (!refusal_of([&] { check(quick); }).empty()) check(careful());
 }
 
 /// The number of tours, for a header that comes before them in a pipe.
 std::uint64_t tours_ahead(const Rules& rules, const ListOptions& options, Run& run) {
-    if (options.limit) return plan::Listing(rules, run, options.limit).deliver_all([](const TourBatch&) {});
+    if (options.limit) return plan::Listing(rules, run, options.limit).count_all();
     const auto total = count(rules.question(), {}, run).count.to_uint64();
     if (!total) refuse("an npy header cannot hold this many tours; add `limit=N`");
     return *total;
@@ -91,8 +108,12 @@ ListResult list(const Question& question, const Output& output, const ListOption
     checkpointer.check_found(fresh);
     const Record start = found.value_or(fresh);
 
-    if (!found)
-        check_listing_feasible(listing_estimate(question, output, options, listing.forecast(), run), output, run);
+    if (!found && !is_direct_output(output.path)) {
+        const plan::Listing::Forecast forecast = listing.forecast();
+        check_listing_feasible(
+            listing_estimate(question, output, options, forecast, run),
+            [&] { return careful_estimate(question, output, options, forecast, run); }, output, run);
+    }
     if (found && !found->finished)
         run.notice(fmt::format("Resuming after {} of work.", describe_seconds(found->seconds)));
 
@@ -132,13 +153,14 @@ ListResult list(const Question& question, const Output& output, const ListOption
 Estimate estimate_list(const Question& question, const Output& output, const ListOptions& options) {
     if (options.checkpoint) refuse("`estimate_list()` and `checkpoint` do not go together; give only one");
     check_list_options(output, options);
-    Run run(options.run);
-    plan::Listing::Forecast forecast = plan::Listing(Rules(question), run, options.limit).forecast();
-    // The count's estimate takes longer, and is the better one.
-    const auto tours = estimate_count(question, {}, run).tours;
-    if (tours) forecast.tours = options.limit ? std::min(*tours, static_cast<double>(*options.limit)) : *tours;
-    Estimate estimate = listing_estimate(question, output, options, forecast, run);
-    if (!tours && forecast.tours == 0) estimate.tours = estimate.output_bytes = std::nullopt;
+    Run run(without_notices(options.run));
+    const plan::Listing::Forecast forecast = plan::Listing(Rules(question), run, options.limit).forecast();
+    Estimate estimate = careful_estimate(question, output, options, forecast, run);
+    if (is_direct_output(output.path)) return estimate;
+    estimate.refusal = refusal_of([&] {
+        check_listing_feasible(
+            listing_estimate(question, output, options, forecast, run), [&] { return estimate; }, output, run);
+    });
     return estimate;
 }
 

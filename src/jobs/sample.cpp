@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/fail.hpp"
+#include "base/refusal.hpp"
 #include "base/words.hpp"
 #include "files/output_file.hpp"
 #include "formats/encoding.hpp"
@@ -12,6 +13,7 @@
 #include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "run/shard.hpp"
+#include "run/workers.hpp"
 #include "sample/source.hpp"
 #include "sample/splits.hpp"
 #include "stream/tour_set.hpp"
@@ -85,13 +87,18 @@ public:
     /// What a prepared run takes beside its tables.
     double working_bytes() const {
         return static_cast<double>(base_memory_with_files(run_.threads()) +
-                                   batch_bytes_a_square * rules_.board.size() * batch_size() * run_.threads());
+                                   batch_bytes_a_square * rules_.board.size() * batch_size() * workers_);
     }
 
-    /// Refuses a sample that could not be finished.
-    void check(const Estimate& estimate) {
+    /// Builds the source, and refuses a sample that could not be finished.
+    void start() {
+        const Estimate estimate = prepare();
         if (options_.unique && source_->estimated_tours() < safe_plenty * static_cast<double>(size_))
             check_enough_tours();
+        check_limits(estimate);
+    }
+
+    void check_limits(const Estimate& estimate) const {
         if (options_.unique && estimate.memory_bytes > static_cast<double>(run_.memory())) {
             refuse(
                 "to remember {} tours for `unique` takes about {} in all, but the limit is {}; raise `memory`, or "
@@ -107,7 +114,7 @@ public:
     SampleResult deliver(const std::vector<std::unique_ptr<Sink>>& sinks) {
         TourSet seen(keys_.key_bytes(), spare_memory());
         SampleResult result{.seed = seed_, .tours = std::vector<std::uint64_t>(splits()), .threads = run_.threads()};
-        std::vector<Slot> slots(slots_a_thread * run_.threads());
+        std::vector<Slot> slots(slots_a_thread * workers_);
         std::uint64_t drawn = 0;
         std::atomic<std::uint64_t> given = 0;
 
@@ -166,9 +173,8 @@ private:
         const auto attempts =
             std::clamp(source_->bytes() / table_bytes_an_attempt, least_attempts_in_a_batch, most_attempts_in_a_batch);
         const auto efficient = static_cast<std::uint64_t>(static_cast<double>(attempts) / source_->attempts_a_tour());
-        const std::uint64_t affordable =
-            spare_memory() / 4 / run_.threads() / (batch_bytes_a_square * rules_.board.size());
-        return std::max<std::uint64_t>(std::min({efficient, affordable, size_ / run_.threads()}), 1);
+        const std::uint64_t affordable = spare_memory() / 4 / workers_ / (batch_bytes_a_square * rules_.board.size());
+        return std::max<std::uint64_t>(std::min({efficient, affordable, size_ / workers_}), 1);
     }
 
     std::uint64_t spare_memory() const { return run_.memory() - std::min(run_.memory(), source_->bytes()); }
@@ -201,6 +207,7 @@ private:
     SplitRule split_rule_;
     TourKeys keys_{rules_};
     Run run_;
+    unsigned workers_ = ordered_workers(run_);
     std::uint64_t seed_;
     std::uint64_t first_ = 0;
     std::uint64_t size_;
@@ -252,6 +259,7 @@ std::vector<Writing> writings(const Question& question, std::uint64_t size, cons
     }
     require_file(output, "`splits` writes a file for each split");
     all.origin.shares = splits_text(options.splits);
+    all.writers = static_cast<unsigned>(options.splits.size());
     std::vector<Writing> parts;
     for (const Split& split : options.splits) {
         Writing& part = parts.emplace_back(all);
@@ -271,7 +279,7 @@ double output_bytes(const Job& job, const Board& board, const Output& output) {
 SampleResult sample(const Question& question, std::uint64_t size, const SampleVisitor& visit,
                     const SampleOptions& options) {
     sampling::Job job(question, size, options);
-    job.check(job.prepare());
+    job.start();
     std::vector<std::unique_ptr<TourSink>> sinks;
     for (std::size_t split = 0; split < job.splits(); ++split)
         sinks.push_back(std::make_unique<sampling::VisitingSink>(visit, split));
@@ -289,7 +297,7 @@ SampleResult sample(const Question& question, std::uint64_t size, const Output& 
         writers.push_back(std::make_unique<TourWriter>(job.run(), std::move(writing)));
     }
     check_disk(job.run(), output.path, sampling::output_bytes(job, question.board, output), "lower `size`");
-    job.check(job.prepare());
+    job.start();
     SampleResult result = job.deliver(writers);
     for (const auto& writer : writers) writer->seal();
     for (const auto& writer : writers) writer->finish();
@@ -300,9 +308,15 @@ SampleResult sample(const Question& question, std::uint64_t size, const Output& 
 
 Estimate estimate_sample(const Question& question, std::uint64_t size, const Output& output,
                          const SampleOptions& options) {
-    sampling::Job job(question, size, options);
+    SampleOptions quiet = options;
+    quiet.run = without_notices(options.run);
+    sampling::Job job(question, size, quiet);
     const double bytes = sampling::output_bytes(job, question.board, output);
     Estimate estimate = job.prepare();
+    estimate.refusal = refusal_of([&] {
+        check_disk(job.run(), output.path, bytes, "lower `size`");
+        job.check_limits(estimate);
+    });
     estimate.memory_bytes += job.working_bytes();
     estimate.output_bytes = bytes;
     return estimate;

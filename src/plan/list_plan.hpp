@@ -21,6 +21,7 @@ public:
     /// Throws Error if the board is too large for the search and may have a tour.
     ListPlan(Rules rules, const Run& run);
 
+    const Board& board() const { return rules_.board; }
     std::span<const search::Root> roots() const { return roots_; }
 
     /// The tours to write, of the paths that the search found in one root.

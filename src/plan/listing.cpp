@@ -1,8 +1,10 @@
 #include "plan/listing.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "run/resources.hpp"
+#include "run/workers.hpp"
 #include "search/parts.hpp"
 
 namespace ktour::plan {
@@ -22,11 +24,25 @@ std::size_t batch_size(const Run& run, std::size_t length, std::optional<std::ui
     constexpr std::uint64_t for_few_threads = std::uint64_t{48} << 20;
     constexpr std::uint64_t for_each_of_many = std::uint64_t{8} << 20;
     constexpr std::uint64_t largest_batch = 1 << 16;
-    const std::uint64_t in_all = std::min(std::max(for_few_threads, for_each_of_many * run.threads()),
+    const std::uint64_t in_all = std::min(std::max(for_few_threads, for_each_of_many * ordered_workers(run)),
                                           spare_memory(run.memory(), run.threads()) / 3);
-    const std::uint64_t fitting = in_all / run.threads() / bytes_per_batched_tour(length);
+    const std::uint64_t fitting = in_all / ordered_workers(run) / bytes_per_batched_tour(length);
     return std::max<std::uint64_t>(std::min({fitting, largest_batch, limit.value_or(largest_batch)}), 1);
 }
+
+/// Keeps the tours, or only lets them be counted.
+class TourCollector final : public TourSink {
+public:
+    explicit TourCollector(TourBatch* kept) : kept_(kept) {}
+
+    void append(TourBatch batch) override {
+        if (kept_ != nullptr) kept_->append(batch, 0, batch.size());
+    }
+    void work() override {}
+
+private:
+    TourBatch* kept_;
+};
 
 }  // namespace
 
@@ -35,9 +51,11 @@ Listing::Listing(const Rules& rules, Run& run, std::optional<std::uint64_t> limi
       run_(run),
       limit_(limit),
       prefix_depth_(prefix_depth),
+      workers_(ordered_workers(run)),
       length_(rules.board.size()),
       batch_(batch_size(run, length_, limit)),
-      kernel_(search::Kernel::for_listing(plan_.roots(), {.workers = run.threads(), .batch = batch_})) {}
+      kernel_(search::Kernel::for_listing(plan_.roots(), {.workers = workers_, .batch = batch_})),
+      dead_ends_(plan_.roots(), run) {}
 
 Listing::Forecast Listing::forecast() {
     constexpr std::size_t first_walks = 256;
@@ -54,7 +72,7 @@ Listing::Forecast Listing::forecast() {
     };
     search::TreeSize size = look(first_walks);
     if (size.nodes > large_tree) size = look(further_walks);
-    const std::uint64_t bytes = base_memory(run_.threads()) + run_.threads() * batch_ * bytes_per_batched_tour(length_);
+    const std::uint64_t bytes = base_memory(run_.threads()) + workers_ * batch_ * bytes_per_batched_tour(length_);
     return {size.tours, size.nodes * listing_seconds_per_node, static_cast<double>(bytes)};
 }
 
@@ -63,8 +81,10 @@ void Listing::begin(TourSink& sink, std::optional<Shard> shard, const std::optio
     if (limit_) *limit_ -= std::min(*limit_, delivered);
     scheduler_.emplace(
         *kernel_, run_, pending ? search::stored_prefixes(*kernel_, *pending) : search::parts(*kernel_, shard, run_),
-        [this](std::span<const std::uint8_t> paths) { return plan_.tours_of(paths); }, sink,
-        search::ListScheduler::Limits{prefix_depth_, waiting_batches * batch_ * run_.threads(), limit_});
+        [this](std::span<const std::uint8_t> paths) { return plan_.tours_of(paths); },
+        std::bind_front(&DeadEnds::around, &dead_ends_), sink,
+        search::ListScheduler::Limits{work_ ? 1 : workers_, prefix_depth_, waiting_batches * batch_ * workers_, limit_,
+                                      work_});
 }
 
 bool Listing::advance(Seconds until) {
@@ -89,21 +109,19 @@ std::uint64_t Listing::deliver_all(TourSink& sink) {
     return scheduler_->delivered();
 }
 
-std::uint64_t Listing::deliver_all(const std::function<void(const TourBatch&)>& take) {
-    struct Sink final : TourSink {
-        void append(TourBatch batch) override { take(batch); }
-        void work() override {}
-
-        std::function<void(const TourBatch&)> take;
-    } sink;
-    sink.take = take;
-    return deliver_all(sink);
+std::uint64_t Listing::count_all() {
+    TourCollector nowhere(nullptr);
+    return deliver_all(nowhere);
 }
 
-TourBatch first_tours(const Rules& rules, std::uint64_t limit, Run& run) {
-    TourBatch tours(rules.board);
-    Listing(rules, run, limit).deliver_all([&](const TourBatch& batch) { tours.append(batch, 0, batch.size()); });
-    return tours;
+std::optional<TourBatch> Listing::collect(std::optional<std::uint64_t> work) {
+    TourBatch tours(plan_.board());
+    TourCollector collector(&tours);
+    work_ = work;
+    begin(collector);
+    scheduler_->advance(Seconds::max());
+    run_.throw_if_stopping();
+    return scheduler_->done() ? std::optional(std::move(tours)) : std::nullopt;
 }
 
 }  // namespace ktour::plan

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "plan/dead_ends.hpp"
 #include "plan/list_plan.hpp"
 #include "plan/method.hpp"
 #include "search/list_scheduler.hpp"
@@ -42,20 +42,24 @@ public:
 
     /// Gives the whole job's tours to the sink, and returns their number. Throws if the run stops first.
     std::uint64_t deliver_all(TourSink& sink);
-    std::uint64_t deliver_all(const std::function<void(const TourBatch&)>& take);
+    /// The same without the tours.
+    std::uint64_t count_all();
+
+    /// The tours up to the limit, in memory; or nothing if they take more than about `work` nodes to find.
+    std::optional<TourBatch> collect(std::optional<std::uint64_t> work = {});
 
 private:
     ListPlan plan_;
     Run& run_;
     std::optional<std::uint64_t> limit_;
     unsigned prefix_depth_;
+    unsigned workers_;
     std::size_t length_;
     std::size_t batch_;
     std::unique_ptr<search::Kernel> kernel_;
+    DeadEnds dead_ends_;
+    std::optional<std::uint64_t> work_;
     std::optional<search::ListScheduler> scheduler_;
 };
-
-/// The lowest `limit` tours, in memory.
-TourBatch first_tours(const Rules& rules, std::uint64_t limit, Run& run);
 
 }  // namespace ktour::plan

@@ -96,8 +96,9 @@ private:
     std::uint64_t cost_ = 0;
 };
 
-CostedOrder annealed(CostedOrder order, std::uint32_t squares, std::uint64_t trials, Random& random) {
+CostedOrder annealed(CostedOrder order, std::uint32_t squares, std::uint64_t trials, Random& random, const Run& run) {
     for (std::uint64_t left = trials; left > 0; --left) {
+        run.throw_if_stopping();
         const auto from = static_cast<std::uint32_t>(random.below(squares));
         const auto to = static_cast<std::uint32_t>(from + random.below(2 * longest_shift + 1) - longest_shift);
         if (to >= squares) continue;
@@ -111,7 +112,7 @@ CostedOrder annealed(CostedOrder order, std::uint32_t squares, std::uint64_t tri
 
 }  // namespace
 
-Ordering order_vertices(const CoverGraph& graph, std::uint32_t cols) {
+Ordering order_vertices(const CoverGraph& graph, std::uint32_t cols, const Run& run) {
     const auto squares = static_cast<std::uint32_t>(graph.squares.size());
     std::vector<Vertex> vertices(graph.size());
     std::iota(vertices.begin(), vertices.end(), 0);
@@ -125,7 +126,7 @@ Ordering order_vertices(const CoverGraph& graph, std::uint32_t cols) {
     CostedOrder best = sweep;
     for (int restart = 0; restart < restarts; ++restart) {
         const std::uint64_t trials = std::clamp(best.cost() / patterns_a_trial, least_trials, most_trials);
-        CostedOrder order = annealed(sweep, squares, trials, random);
+        CostedOrder order = annealed(sweep, squares, trials, random, run);
         if (order.cost() < best.cost()) best = std::move(order);
     }
     return {best.vertices(), best.cost()};

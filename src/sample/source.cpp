@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "board/proofs.hpp"
+#include "plan/existence.hpp"
 #include "plan/listing.hpp"
 
 namespace ktour::sampling {
@@ -17,6 +18,9 @@ constexpr std::uint64_t attempts_a_cover = 64;
 /// with step numbers is sooner listed than given more than the second.
 constexpr std::uint64_t most_table_patterns = std::uint64_t{1} << 44;
 constexpr std::uint64_t most_puzzle_patterns = std::uint64_t{1} << 32;
+
+/// The tables take up to minutes even where there is no tour, which the decider nearly always sees in this long.
+constexpr std::uint64_t steps_before_tables = 2'000'000;
 
 constexpr std::uint32_t most_sampled_frame = 1 << 16;
 constexpr std::size_t most_listed_tours = 1 << 18;
@@ -63,6 +67,7 @@ Rules rules_to_sample(const Question& question) {
 
 Source::Source(const Rules& rules, Run& run) : rules_(rules), run_(run), listed_(rules.board) {
     if (const auto proof = disprove(rules)) have_no_tour(*proof);
+    if (const auto proof = plan::decide(rules, steps_before_tables, run).proof) have_no_tour(*proof);
     try_covers();
     if (!sampler_) list_tours();
 }
@@ -72,7 +77,7 @@ void Source::try_covers() {
     if (has_too_many_pins(rules_)) return;
 
     CoverGraph graph(rules_);
-    const Ordering ordering = order_vertices(graph, rules_.board.cols());
+    const Ordering ordering = order_vertices(graph, rules_.board.cols(), run_);
     const bool is_puzzle = loose_runs(rules_) > 0;
     if (ordering.patterns > (is_puzzle ? most_puzzle_patterns : most_table_patterns)) {
         obstacle_ = "the board is too wide";
@@ -92,8 +97,8 @@ void Source::try_covers() {
 
 void Source::list_tours() {
     if (rules_.board.size() > search::max_squares) cannot_sample(obstacle_);
-    listed_ = plan::first_tours(rules_, most_listed_tours + 1, run_);
-    if (listed_.empty()) have_no_tour("an exhaustive search found none");
+    listed_ = plan::Listing(rules_, run_, most_listed_tours + 1).collect().value();
+    if (listed_.empty()) have_no_tour(solve::proof_by_search);
     if (listed_.size() > most_listed_tours) {
         cannot_sample(fmt::format("{}, and its tours are over {}, too many to list", obstacle_,
                                   with_commas(std::to_string(most_listed_tours))));

@@ -89,8 +89,8 @@ public:
 
     std::vector<Prefix> children(const Prefix& prefix) const override { return live_children(tree_of(prefix), prefix); }
 
-    TreeSize estimate(const Prefix& prefix, unsigned walks) const override {
-        return estimate_subtree(tree_of(prefix), prefix, walks);
+    TreeSize estimate(const Prefix& prefix, unsigned walks, const std::function<void()>& poll) const override {
+        return estimate_subtree(tree_of(prefix), prefix, walks, poll);
     }
 
 private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -58,7 +59,8 @@ public:
 
     /// Prefixes that divide this one's tours among them, in order. A whole tour gives itself.
     virtual std::vector<Prefix> children(const Prefix& prefix) const = 0;
-    virtual TreeSize estimate(const Prefix& prefix, unsigned walks) const = 0;
+    /// `poll` is called before each walk, and may throw.
+    virtual TreeSize estimate(const Prefix& prefix, unsigned walks, const std::function<void()>& poll = {}) const = 0;
 };
 
 /// About the bytes that a root and its tables take.

@@ -1,23 +1,32 @@
 #include "search/list_scheduler.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ktour::search {
 namespace {
 
 /// A task ends after this many nodes, some hundredths of a second, even if it has found few tours, so that those show.
 constexpr std::uint64_t nodes_per_listing_task = std::uint64_t{1} << 18;
+/// A healthy listing meets a tour within some hundred nodes. The most keeps an escape to a few seconds.
+constexpr std::uint64_t least_patience = std::uint64_t{1} << 13;
+constexpr std::uint64_t most_patience = std::uint64_t{1} << 23;
 
 }  // namespace
 
 ListScheduler::ListScheduler(Kernel& kernel, Run& run, const std::vector<Prefix>& prefixes, Finish finish,
-                             TourSink& sink, Limits limits)
+                             FindDeadEnd find_dead_end, TourSink& sink, Limits limits)
     : kernel_(kernel),
       run_(run),
       finish_(std::move(finish)),
+      find_dead_end_(std::move(find_dead_end)),
       sink_(sink),
       limits_(limits),
-      pending_(prefixes.begin(), prefixes.end()) {}
+      pending_(prefixes.begin(), prefixes.end()),
+      idle_workers_(limits.workers),
+      patience_(least_patience) {
+    std::iota(idle_workers_.begin(), idle_workers_.end(), 0);
+}
 
 void ListScheduler::advance(Seconds until) {
     until_ = until;
@@ -40,43 +49,50 @@ std::vector<Prefix> ListScheduler::undelivered() const {
 
 bool ListScheduler::may_take() const {
     if (done() || should_pause()) return false;
+    if (limits_.work && effort_.nodes + escape_work_ >= *limits_.work) return false;
     return waiting_tours_ < limits_.waiting_tours || taken_.empty() || *pending_.begin() < taken_.begin()->first;
 }
 
 /// Starts one more worker if there is work for it. That one recruits the next.
 void ListScheduler::recruit(const Run::Spawn& spawn) {
-    const bool short_handed = workers_ < run_.threads();
+    const bool short_handed = !idle_workers_.empty();
     if (short_handed && may_take()) {
-        ++workers_;
-        spawn([this, &spawn] { work(spawn); });
+        spawn([this, &spawn, worker = idle_workers_.back()] { work(worker, spawn); });
+        idle_workers_.pop_back();
     }
     const bool idle = (short_handed && pending_.empty()) || reached_limit();
     if (idle != worker_is_idle_.load(std::memory_order_relaxed)) worker_is_idle_ = idle;
 }
 
-void ListScheduler::work(const Run::Spawn& spawn) {
+void ListScheduler::work(unsigned worker, const Run::Spawn& spawn) {
     Lock lock(mutex_);
     while (may_take()) {
-        search_lowest(lock, spawn);
+        if (barren_nodes_ >= patience_ && !escaping_) {
+            escape(lock);
+        } else {
+            search_lowest(worker, lock, spawn);
+        }
         deliver(lock);
         recruit(spawn);
         lock.unlock();
         sink_.work();
         lock.lock();
     }
-    --workers_;
+    idle_workers_.push_back(worker);
     recruit(spawn);
 }
 
-void ListScheduler::search_lowest(Lock& lock, const Run::Spawn& spawn) {
+void ListScheduler::search_lowest(unsigned worker, Lock& lock, const Run::Spawn& spawn) {
     const auto task = taken_.emplace(std::move(pending_.extract(pending_.begin()).value()), std::nullopt).first;
     const Prefix& prefix = task->first;
+    const bool is_doubtful = delivered_ == 0 || barren_nodes_ > 0;
+    const std::uint64_t most_nodes = is_doubtful ? std::min(patience_, nodes_per_listing_task) : nodes_per_listing_task;
     recruit(spawn);
     lock.unlock();
 
-    Listed listed = kernel_.list(Run::worker(), prefix, [&](std::uint64_t nodes) {
+    Listed listed = kernel_.list(worker, prefix, [&](std::uint64_t nodes) {
         if (nodes == 0) return prefix.links.size() < limits_.prefix_depth;
-        return nodes >= nodes_per_listing_task || worker_is_idle_.load(std::memory_order_relaxed) || should_pause();
+        return nodes >= most_nodes || worker_is_idle_.load(std::memory_order_relaxed) || should_pause();
     });
     TourBatch tours = finish_(listed.tours);
     std::set<Prefix> untried(std::make_move_iterator(listed.untried.rbegin()),
@@ -84,6 +100,8 @@ void ListScheduler::search_lowest(Lock& lock, const Run::Spawn& spawn) {
 
     lock.lock();
     pending_.merge(untried);
+    drop_dead();
+    if (listed.tours.empty()) barren_nodes_ += listed.nodes;
     ++effort_.tasks;
     effort_.nodes += listed.nodes;
     waiting_tours_ += tours.size();
@@ -92,6 +110,27 @@ void ListScheduler::search_lowest(Lock& lock, const Run::Spawn& spawn) {
     } else {
         task->second = std::move(tours);
     }
+}
+
+void ListScheduler::escape(Lock& lock) {
+    const Prefix stuck = taken_.empty() ? *pending_.begin() : std::min(*pending_.begin(), taken_.begin()->first);
+    const std::uint64_t nodes = patience_;
+    escaping_ = true;
+    lock.unlock();
+    DeadEnd found = find_dead_end_(stuck, nodes);
+    lock.lock();
+    escaping_ = false;
+    barren_nodes_ = 0;
+    patience_ = std::clamp(found.is_whole ? patience_ / 2 : patience_ * 2, least_patience, most_patience);
+    escape_work_ += found.work;
+    if (found.prefix) dead_ = std::move(found.prefix);
+    drop_dead();
+}
+
+void ListScheduler::drop_dead() {
+    if (!dead_) return;
+    for (auto next = pending_.lower_bound(*dead_); next != pending_.end() && next->extends(*dead_);)
+        next = pending_.erase(next);
 }
 
 /// One worker at a time hands the sink every batch whose turn has come, while the others go on.
@@ -106,6 +145,7 @@ void ListScheduler::deliver(Lock& lock) {
         waiting_tours_ -= batch.size();
         if (limits_.tours && delivered_ + batch.size() > *limits_.tours) batch.truncate(*limits_.tours - delivered_);
         delivered_ += batch.size();
+        barren_nodes_ = 0;
         lock.unlock();
         sink_.append(std::move(batch));
         lock.lock();

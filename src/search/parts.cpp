@@ -95,7 +95,8 @@ TreeSize estimate_all(const Kernel& kernel, std::span<const Prefix> prefixes, st
     std::vector<TreeSize> sizes((prefixes.size() + stride - 1) / stride);
     run.for_each(sizes.size(), [&](std::size_t at) {
         sizes[at] = kernel.estimate(prefixes[at * stride],
-                                    static_cast<unsigned>(std::max<std::size_t>(walks / sizes.size(), 1)));
+                                    static_cast<unsigned>(std::max<std::size_t>(walks / sizes.size(), 1)),
+                                    [&] { run.throw_if_stopping(); });
     });
     TreeSize total;
     for (const TreeSize& size : sizes) {

@@ -1,6 +1,7 @@
 // Looks at a subtree without searching it.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/random.hpp"
@@ -29,7 +30,7 @@ std::vector<Prefix> live_children(Tree<Words> tree, const Prefix& prefix) {
 /// Knuth's estimate: walk down at random, and take each node as typical of all that the walk could have reached at its
 /// depth. The mean is exact, and the same arguments give the same figures on any machine.
 template <std::size_t Words>
-TreeSize estimate_subtree(Tree<Words> tree, const Prefix& prefix, unsigned walks) {
+TreeSize estimate_subtree(Tree<Words> tree, const Prefix& prefix, unsigned walks, const std::function<void()>& poll) {
     const auto root = tree.find(prefix);
     if (root.status() != Status::undecided) return {0, root.status() == Status::complete ? 1.0 : 0.0};
     Random random(prefix.problem);
@@ -37,6 +38,7 @@ TreeSize estimate_subtree(Tree<Words> tree, const Prefix& prefix, unsigned walks
     Choices choices;
     std::array<unsigned, Choices::pairs.size()> undecided{};
     for (unsigned walk = 0; walk < walks; ++walk) {
+        if (poll) poll();
         auto node = root;
         for (double peers = 1;;) {
             tree.choose(node, choices);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ktour/board.hpp"
@@ -13,6 +16,9 @@ using Tour = std::vector<Square>;
 
 /// Called every few milliseconds of work. It may throw, to end the work.
 using Poll = std::function<void()>;
+
+constexpr std::string_view proof_by_search = "an exhaustive search found none";
+constexpr std::string_view proof_by_count = "an exact count of the tours gives 0";
 
 /// A tour, a proof in words that there is none, or neither: "unknown".
 struct Finding {
@@ -27,8 +33,15 @@ class Effort {
 public:
     explicit Effort(Poll poll = {}) : poll_(std::move(poll)) {}
 
-    void step() {
-        if (++steps_ % steps_between_polls == 0 && poll_) poll_();
+    void step(std::uint64_t steps = 1) {
+        steps_ += steps;
+        if (steps_ < next_poll_) return;
+        next_poll_ = steps_ + steps_between_polls;
+        poll();
+    }
+    /// For work that no budget counts.
+    void poll() const {
+        if (poll_) poll_();
     }
     std::uint64_t steps() const { return steps_; }
 
@@ -37,6 +50,14 @@ private:
 
     Poll poll_;
     std::uint64_t steps_ = 0;
+    std::uint64_t next_poll_ = steps_between_polls;
 };
+
+/// Term `turn`, from 1, of Luby's sequence 1 1 2 1 1 2 4 1 ..., which spends equal time on attempts of each length.
+/// That is within a logarithmic factor of the best schedule of restarts, whatever the search's luck.
+constexpr std::uint64_t luby(std::uint64_t turn) {
+    while (!std::has_single_bit(turn + 1)) turn -= std::bit_floor(turn) - 1;
+    return (turn + 1) / 2;
+}
 
 }  // namespace ktour::solve

@@ -29,6 +29,7 @@ GuidedSearch::GuidedSearch(const Rules& rules, Effort& effort)
       ways_(rules_.board.frame_size()) {
     for (const StepNumber pin : rules_.pins) pinned_step_[pin.square] = pin.step;
     for (const Square square : rules_.board.squares()) {
+        effort_.poll();
         ways_[square] = static_cast<std::uint8_t>(moves_.allowed(square).size());
         dead_ends_ += ways_[square] < 2;
         const bool may_start = rules_.first() ? pinned_step_[square] == 1 : pinned_step_[square] == 0;
@@ -52,7 +53,7 @@ Finding GuidedSearch::attempt(std::uint64_t budget) {
         }
         starts_.erase(starts_.begin() + static_cast<std::ptrdiff_t>(turn_));
     }
-    return {.proof = "an exhaustive search found none"};
+    return {.proof = std::string(proof_by_search)};
 }
 
 GuidedSearch::Result GuidedSearch::search_from(Square start, std::uint64_t deadline) {

@@ -71,6 +71,7 @@ bool Patching::cover() {
     std::size_t missing = rules_.closed() ? squares_.size() : squares_.size() - 1;
     const auto link_all = [&](auto targets) {
         for (const Square from : squares_) {
+            effort_.poll();
             for (const Square to : targets(from)) {
                 if (missing == 0 || spare(from) == 0 || spare(to) == 0 || links_.has(from, to)) continue;
                 links_.link(from, to);

@@ -8,9 +8,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "base/words.hpp"
 #include "formats/block_encoder.hpp"
 #include "formats/tour_file.hpp"
 #include "formats/writer_state.hpp"
+#include "run/resources.hpp"
+#include "run/workers.hpp"
 
 namespace ktour {
 namespace {
@@ -32,14 +35,27 @@ TourFile::Plan plan_for(const Writing& writing) {
                      .version = std::string(version())}};
 }
 
+/// Writers may take three quarters of the spare memory for their first blocks, or a quarter of it all for further ones.
+std::size_t slots_for(const Run& run, const BlockEncoder& encoder, unsigned writers) {
+    const std::uint64_t needed = base_memory(run.threads()) + writers * encoder.least_memory() * 4 / 3;
+    if (needed > run.memory()) {
+        refuse("writing this format takes {}, but the limit is {}; raise `memory`",
+               describe_bytes(static_cast<double>(needed)), describe_bytes(static_cast<double>(run.memory())));
+    }
+    // Two blocks a thread keep all threads busy behind a slow block.
+    const std::uint64_t affordable = run.memory() / 4 / encoder.block_memory();
+    return std::max<std::uint64_t>(std::min<std::uint64_t>(affordable, 2 * ordered_workers(run)) / writers, 1);
+}
+
 }  // namespace
 
 class TourWriter::State {
 public:
-    State(Run& run, TourFile::Plan plan, const std::optional<TourFile::Mark>& mark)
+    State(Run& run, TourFile::Plan plan, unsigned writers, const std::optional<TourFile::Mark>& mark)
         : run_(run),
           plan_(std::move(plan)),
           encoder_(plan_.manifest.question, plan_.manifest.encoding),
+          slots_(slots_for(run, encoder_, writers)),
           file_(plan_, encoder_, mark, [&run] { run.throw_if_stopping(); }),
           open_(mark ? mark->tours : 0),
           loose_(board()),
@@ -52,10 +68,6 @@ public:
             refuse("this output is binary, and would garble the terminal; name a file with `output`, or use a pipe");
         }
         may_cut_short_ = is_plain && file_.direct() != nullptr;
-
-        // Two blocks a thread keep all threads busy behind a slow block.
-        const std::uint64_t affordable = run.memory() / 4 / encoder_.block_memory();
-        slots_.resize(std::clamp<std::uint64_t>(affordable, 1, 2 * run.threads()));
     }
 
     void append(TourBatch batch) {
@@ -188,15 +200,15 @@ private:
     Run& run_;
     const TourFile::Plan plan_;
     const BlockEncoder encoder_;
+    std::vector<Slot> slots_;
     TourFile file_;               // used by the one thread that is writing
     bool may_cut_short_ = false;  // whether the bytes are the same wherever blocks end, and someone may be watching
 
-    std::mutex mutex_;  // guards all below, but not a slot's workspace and bytes
+    std::mutex mutex_;  // guards all below, and a slot's number of tours
     std::condition_variable slot_freed_;
     TourBlock open_;
     TourBatch loose_;  // copied tours, which follow those in `open_`
     std::deque<TourBlock> waiting_;
-    std::vector<Slot> slots_;
     std::uint64_t taken_ = 0;  // in blocks
     std::uint64_t written_ = 0;
     std::uint64_t tours_;
@@ -211,13 +223,13 @@ bool TourWriter::needs_total(const Output& output) {
 }
 
 TourWriter::TourWriter(Run& run, const Writing& writing)
-    : state_(std::make_unique<State>(run, plan_for(writing), std::nullopt)) {}
+    : state_(std::make_unique<State>(run, plan_for(writing), writing.writers, std::nullopt)) {}
 
 TourWriter::TourWriter(Run& run, const Writing& writing, const nlohmann::json& saved) {
     TourFile::Plan plan = plan_for(writing);
     plan.resumable = true;
     WriterState state = writer_state_from_json(plan, saved);
-    state_ = std::make_unique<State>(run, std::move(plan), state.mark);
+    state_ = std::make_unique<State>(run, std::move(plan), writing.writers, state.mark);
     state_->append(std::move(state.unwritten));
 }
 

@@ -28,6 +28,8 @@ struct Writing {
     std::optional<std::uint64_t> total = {};
     /// Write to NAME.part, keep that on failure, and allow save().
     bool resumable = false;
+    /// How many writers work at once, and share the threads and the memory.
+    unsigned writers = 1;
 };
 
 struct Written {

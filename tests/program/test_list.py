@@ -84,6 +84,19 @@ def test_a_job_that_cannot_finish_is_refused(ktour, tmp_path):
     assert 1 / 3 < estimate["output_bytes"] / (6637920 * 108) < 3
 
 
+@pytest.mark.parametrize("job", ["list 7x8 -o t.txt", "sample 6x6 -n 1,000,000,000,000 -o t.txt"])
+def test_the_estimate_foretells_the_refusal_and_its_size(ktour, job):
+    size = ktour.error(job).split("about ")[1].split(",")[0]
+    assert size in json.loads(ktour(job + " --estimate --json"))["refusal"]
+    assert size in ktour(job + " --estimate").split("refused")[0]
+    assert "refusal" not in json.loads(ktour(job + " --estimate --json --no-limits"))
+
+
+def test_an_output_that_does_not_fit_the_memory_is_refused(ktour, tmp_path):
+    assert "--memory" in ktour.error("list 6x6 -o t.tours --memory 20M")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_an_unfinished_run_never_harms_the_file_that_was_there(ktour, tmp_path):
     (tmp_path / "t.txt.zst").write_text("precious")
     endless = "list 8x8 -o t.txt.zst -f --no-limits"

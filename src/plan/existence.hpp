@@ -1,0 +1,15 @@
+// A question put to the Decider: is there any tour?
+#pragma once
+
+#include <cstdint>
+
+#include "board/rules.hpp"
+#include "run/run.hpp"
+#include "solve/effort.hpp"
+
+namespace ktour::plan {
+
+/// Works for about `budget` steps. A free cycle may come back in any entry, and a class as any member.
+solve::Finding decide(const Rules& rules, std::uint64_t budget, const Run& run);
+
+}  // namespace ktour::plan

@@ -28,6 +28,8 @@ public:
 
     /// Whether these are the moves of a tour. A constraint does not make a reading more or less likely.
     bool place(const WrittenTour& tour, const Reading& reading);
+    /// Whether they were as many squares as the board has, and all on it.
+    bool is_filled() const { return !flaw_ && squares_.size() == board_.size(); }
     /// On what was placed last, with or without the constraints.
     Verdict verdict(bool constrained);
 

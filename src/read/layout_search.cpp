@@ -21,6 +21,7 @@ constexpr double least_coverage = 0.6;
 constexpr double least_joined_coverage = 0.8;
 /// A list of numbers is in the right reading if this many of its moves are legal.
 constexpr double least_legal_share = 0.5;
+constexpr double least_settling_share = 0.75;
 
 /// A bad tour earns its coverage, and up to this much for the share of its steps that come before the slip.
 constexpr double legal_steps_merit = 0.5;
@@ -30,6 +31,9 @@ constexpr double strained_share = 0.5;
 
 /// Pairs that would leave more than this many squares for each are not rows and columns.
 constexpr std::uint64_t most_squares_a_pair = 64;
+
+/// A longer row that is just as long as the other tours is one of them, and no part of a larger one.
+constexpr std::size_t widest_likely_row = 24;
 
 constexpr std::size_t most_kept_judges = 16;
 constexpr std::size_t most_grids_abreast = 16;
@@ -150,8 +154,35 @@ std::vector<Board> LayoutSearch::boards(const Passage& passage, Reach reach) {
     return found;
 }
 
-std::optional<Layout> LayoutSearch::best(std::size_t first) {
+std::optional<Layout> LayoutSearch::as_usual(std::size_t first) {
     const Row row = rows_[first];
+    if (!usual_ || !is_in_reach(first, usual_->reach) || row.is_flaw) return std::nullopt;
+    if (row.stated_rows > 0 && (row.stated_rows != usual_->drawn.rows() || row.stated_cols != usual_->drawn.cols()))
+        return std::nullopt;
+    Layout layout{usual_->reading, usual_->drawn, usual_->reach, 1, rows_.tokens(first).size()};
+    layout.length = Passage{rows_, first, layout.reading}.lengths(layout.reach, judge_of(layout.drawn).board()).front();
+    const Judge& judge = place(layout, first);
+    layout.is_valid = is_placed_valid_;
+    layout.is_placed = true;
+    if (layout.is_valid) return usual_->is_valid && !usual_->has_twin ? std::optional(std::move(layout)) : std::nullopt;
+    // No other reading comes closer than one that fills the board, and mostly with legal moves.
+    if (!judge.is_filled() || !is_as_usual(layout) ||
+        legal_share(judge.board(), judge.squares()) < least_settling_share)
+        return std::nullopt;
+    layout.merit = 1 + usual_layout_merit;
+    return layout;
+}
+
+bool LayoutSearch::is_in_reach(std::size_t first, Reach reach) {
+    if (rows_[first].is_whole_tour)
+        return reach == (Passage{rows_, first, {}}.has(1, Reach::paragraph) ? Reach::paragraph : Reach::row);
+    const bool is_usual_line = usual_ && usual_->length == 1 && usual_->width == rows_.tokens(first).size() &&
+                               usual_->width > widest_likely_row;
+    return reach == Reach::row || !(given_.one_a_line || is_usual_line);
+}
+
+std::optional<Layout> LayoutSearch::best(std::size_t first) {
+    if (auto layout = as_usual(first)) return layout;
     std::vector<Layout> valid;
     std::vector<Layout> others;
     const auto attempt = [&](const Reading& reading, Reach reach, const Board& board) {
@@ -166,25 +197,15 @@ std::optional<Layout> LayoutSearch::best(std::size_t first) {
             (layout.is_valid ? valid : others).push_back(std::move(layout));
         }
     };
-    const bool is_several_rows = row.is_whole_tour && Passage{rows_, first, {}}.has(1, Reach::paragraph);
-    const auto is_in_reach = [&](Reach reach) {
-        return !row.is_whole_tour || reach == (is_several_rows ? Reach::paragraph : Reach::row);
-    };
-
-    if (usual_ && is_in_reach(usual_->reach) &&
-        (given_.question || row.stated_rows == 0 ||
-         (row.stated_rows == usual_->drawn.rows() && row.stated_cols == usual_->drawn.cols()))) {
+    if (usual_ && rows_[first].stated_rows == 0 && is_in_reach(first, usual_->reach))
         attempt(usual_->reading, usual_->reach, usual_->drawn);
-        if (!valid.empty() && usual_->is_valid && !usual_->has_twin) return std::move(valid.front());
-    }
+    // Nothing is plainer than a grid of several rows.
+    const auto is_plainest = [](const Layout& layout) {
+        return layout.length > 1 && layout.reading.form == Form::grid && layout.reading.is_plain();
+    };
     for (const Reading& reading : readings(first)) {
-        // Nothing is plainer than a grid of several rows.
-        if (std::ranges::any_of(valid, [](const Layout& layout) {
-                return layout.length > 1 && layout.reading.form == Form::grid && layout.reading.is_plain();
-            }))
-            break;
         for (const Reach reach : {Reach::row, Reach::paragraph, Reach::paragraphs}) {
-            if (!is_in_reach(reach) || (given_.one_a_line && reach != Reach::row)) continue;
+            if (!is_in_reach(first, reach) || std::ranges::any_of(valid, is_plainest)) continue;
             if (rows_.has_run_out()) return std::nullopt;
             if (given_.check_stop) given_.check_stop();
             for (const Board& board : boards({rows_, first, reading}, reach)) attempt(reading, reach, board);

@@ -18,8 +18,10 @@ struct Layout {
     std::size_t length = 1;  ///< In rows.
     std::size_t width = 0;   ///< The tokens in its first row.
     bool is_valid = false;
+    bool is_placed = false;  ///< The judge of the usual board holds its tour, until the next search.
     /// Of one that is not valid: the higher, the more it looks like a tour.
     double merit = 0;
+
     /// Why it settles nothing, if other readings make it valid too: as a different tour, or as the same.
     std::string ambiguity = {};
     bool has_twin = false;
@@ -41,11 +43,15 @@ public:
     /// The one that makes a valid tour; else the one that comes closest; or nothing if none comes close.
     std::optional<Layout> best(std::size_t first);
 
+    /// The usual one, if that makes the tour valid or leaves only a slip or two.
+    std::optional<Layout> as_usual(std::size_t first);
+
     /// The judge of the layout's board, with its tour in place.
     Judge& place(const Layout& layout, std::size_t first);
     Judge& judge_of(const Board& drawn);
 
 private:
+    bool is_in_reach(std::size_t first, Reach reach);
     std::vector<Reading> readings(std::size_t first);
     std::vector<Board> boards(const Passage& passage, Reach reach);
     std::optional<Layout> plainest(std::vector<Layout> valid, std::size_t first);

@@ -17,6 +17,14 @@ constexpr std::size_t text_growth = 4;
 /// The text up to its last line end.
 std::string_view whole_lines(std::string_view text) { return text.substr(0, text.rfind('\n') + 1); }
 
+/// Whether the row, which lies in the text's tail, can be no part of a larger value in JSON.
+bool stands_alone(std::string_view text, std::size_t tail, const Row& row) {
+    const std::string_view before = trim(text.substr(0, tail + row.text_end));
+    const std::string_view line = before.substr(before.rfind('\n') + 1);
+    if (row.is_spelled) return line.starts_with('{') && line.ends_with('}');
+    return text.find('{') == std::string_view::npos;
+}
+
 class TextSource : public TourSource {
 public:
     TextSource(ByteSource& bytes, Given given) : TourSource(std::move(given)), text_(bytes, given_.name) {
@@ -149,22 +157,27 @@ private:
         constexpr std::size_t tail_bytes_a_square = 16;
         const std::size_t tail_bytes = tail_tours * tail_bytes_a_square * rules().board.frame_size();
         const std::size_t tail = whole_lines(lines.substr(0, lines.size() - std::min(lines.size(), tail_bytes))).size();
-        for (const std::size_t begin : {tail, std::size_t{0}}) {
-            TextRows rows = rows_of(lines.substr(begin), offset_ + begin, false);
-            TourFinder finder(rows, given_, usual_, offset_ + begin == 0);
-            std::size_t end = 0;
-            for (auto finding = finder.next(); finding; finding = finder.next()) {
-                const std::size_t after = finder.pass(*finding);
-                const auto& layout = finding->layout;
-                if (rows.has_run_out()) break;
-                const bool is_sure = layout && layout->is_valid && layout->drawn == usual_.layout->drawn;
-                if (after > 0 && (begin == 0 || is_sure)) end = begin + after;
-                if (begin == 0 && !finding->refusal.empty()) return lines.size();
-            }
-            if (end > 0) return end;
-            if (begin == 0) return rows.has_entries() ? 0 : lines.size();
+        std::size_t end = 0;
+        TextRows last_rows = rows_of(lines.substr(tail), offset_ + tail, false);
+        for (LayoutSearch search(last_rows, given_, usual_.layout); !usual_.is_restated && last_rows.has(0);) {
+            const auto layout = search.as_usual(0);
+            const std::size_t length = layout && (layout->is_valid || layout->length == 1) ? layout->length : 0;
+            if (last_rows.has_run_out()) break;
+            if (length > 0 && last_rows[length - 1].text_end > 0 && stands_alone(lines, tail, last_rows[length - 1]))
+                end = tail + last_rows[length - 1].text_end;
+            last_rows.drop(std::max<std::size_t>(length, 1));
         }
-        return 0;
+        if (end > 0) return end;
+
+        TextRows rows = rows_of(lines, offset_, false);
+        TourFinder finder(rows, given_, usual_, offset_ == 0);
+        for (auto finding = finder.next(); finding; finding = finder.next()) {
+            const std::size_t after = finder.pass(*finding);
+            if (rows.has_run_out()) break;
+            if (!finding->refusal.empty()) return lines.size();
+            end = std::max(end, after);
+        }
+        return rows.has_entries() ? end : lines.size();
     }
 
     PlainText text_;

@@ -60,7 +60,7 @@ public:
                 ++at_;
             } else if (is_ascii_digit(sign)) {
                 lex_number(at_);
-            } else if (const std::size_t end = end_of_named_hole(); end > at_) {
+            } else if (const std::size_t end = settings_.hole_chars.empty() ? 0 : end_of_named_hole(); end > at_) {
                 emit(Token::hole, at_, end);
             } else if (sign == ',' || sign == ';' || sign == '\t' || sign == '|') {
                 lex_delimiter(sign);
@@ -111,7 +111,7 @@ private:
     /// Where a run of the user's signs for a hole ends, if one begins here and is no part of a word or a number.
     std::size_t end_of_named_hole() const {
         std::size_t end = at_;
-        while (!settings_.hole_chars.empty() && peek(end) != ' ') {
+        while (peek(end) != ' ') {
             const std::string_view sign = line_.substr(end, first_character(line_.substr(end)).length);
             if (settings_.hole_chars.find(sign) == std::string_view::npos) break;
             end += sign.size();

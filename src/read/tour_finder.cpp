@@ -119,7 +119,7 @@ std::optional<TourFinder::Finding> TourFinder::next() {
         const Row row = rows_[0];
         if (row.is_flaw) return Finding{std::nullopt, row.line, row.is_whole_tour && usual_ ? "" : refusal()};
         std::optional<Layout> layout = search_.best(0);
-        if (layout && layout->is_valid) {
+        if (layout && (layout->is_valid || layout->is_placed)) {
             std::string ambiguity = layout->ambiguity;
             return Finding{std::move(layout), row.line, std::move(ambiguity)};
         }
@@ -171,7 +171,7 @@ std::size_t TourFinder::pass(const Finding& finding) {
 }
 
 bool TourFinder::add_next(ReadBlock& block) {
-    const std::optional<Finding> finding = next();
+    std::optional<Finding> finding = next();
     if (!finding) return false;
     if (!finding->refusal.empty()) {
         block.refusal = {finding->line, finding->refusal};
@@ -188,8 +188,10 @@ bool TourFinder::add_next(ReadBlock& block) {
         add_unreadable(fmt::format("the line is for a {}x{} board, not {}x{}", row.stated_rows, row.stated_cols,
                                    board.rows(), board.cols()));
     } else {
-        for (Layout layout = *finding->layout; layout.reading.part < layout.reading.abreast; ++layout.reading.part) {
-            Judge& judge = search_.place(layout, 0);
+        Layout& layout = *finding->layout;
+        for (std::uint32_t part = 0; part < layout.reading.abreast; ++part) {
+            layout.reading.part = part;
+            Judge& judge = layout.is_placed && part == 0 ? usual_judge() : search_.place(layout, 0);
             const bool is_usual_board = judge.rules().board == usual_judge().board();
             if (Verdict verdict = judge.verdict(true); verdict.valid() && is_usual_board) {
                 block.valid.push_back(judge.squares());
@@ -199,6 +201,7 @@ bool TourFinder::add_next(ReadBlock& block) {
             }
         }
     }
+
     pass(*finding);
     return true;
 }

@@ -159,7 +159,11 @@ private:
         const std::size_t tail = whole_lines(lines.substr(0, lines.size() - std::min(lines.size(), tail_bytes))).size();
         std::size_t end = 0;
         TextRows last_rows = rows_of(lines.substr(tail), offset_ + tail, false);
-        for (LayoutSearch search(last_rows, given_, usual_.layout); !usual_.is_restated && last_rows.has(0);) {
+        LayoutSearch search(last_rows, given_, usual_.layout);
+        const std::string_view last_line = trim(lines).substr(trim(lines).rfind('\n') + 1);
+        if (has_plain_lines(last_rows) && is_plain_tour(last_line, search.judge_of(usual_.layout->drawn)))
+            return lines.size();
+        while (!usual_.is_restated && last_rows.has(0)) {
             const auto layout = search.as_usual(0);
             const std::size_t length = layout && (layout->is_valid || layout->length == 1) ? layout->length : 0;
             if (last_rows.has_run_out()) break;

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "frontier/budget.hpp"
+#include "frontier/context.hpp"
 
 namespace ktour::testing {
 namespace {
@@ -67,7 +67,7 @@ TEST(Range, CountsEachLengthByItselfWhenTheSweepDoesNotFit) {
     const auto paths = [](std::uint32_t n) { return Question{Board(5, n), TourKind::any, Equivalence::undirected}; };
     unsigned notices = 0;
     const RunOptions run{.threads = 1,
-                         .memory = frontier::Budget::overhead(1, 0) + (6 << 20),
+                         .memory = frontier::overhead(1, 0) + (6 << 20),
                          .on_notice = [&](const std::string&) { ++notices; }};
     EXPECT_EQ(terms_of(paths, 7, 11, {.run = run}).at(11), 128'411'926'952);  // OEIS A083386
     EXPECT_EQ(notices, 1U);

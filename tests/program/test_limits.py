@@ -115,7 +115,7 @@ def test_a_blocked_standard_error_defeats_neither(stuck):
     ("sample 10000x10000 -n 1", 20, 2), ("find 1000x1000", 40, 0), ("find 1000x1000 --json", 40, 0),
     ("find 600x600 --format svg --numbers", 30, 0), ("find 1000x1000", 23, None), ("find 2000x2000", 40, 2),
     ("greedy 3000x3000 --start a1", 130, 0), ("greedy 10000x10000", 40, 2),
-    ("verify DATA/large.tours", 32, None),
+    ("verify DATA/large.tours", 32, None), ("convert DATA/large.tours -o t.txt.zst", 32, None),
     ("merge DATA/0.tours DATA/1.tours -o t.txt", 40, 0)])
 def test_it_stays_within_its_memory(ktour, data, arguments, mebibytes, code):
     """A code of None lets it either finish or refuse."""

@@ -12,6 +12,7 @@
 #include "formats/block_encoder.hpp"
 #include "formats/tour_file.hpp"
 #include "formats/writer_state.hpp"
+#include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "run/workers.hpp"
 
@@ -39,8 +40,8 @@ TourFile::Plan plan_for(const Writing& writing) {
 std::size_t slots_for(const Run& run, const BlockEncoder& encoder, unsigned writers) {
     const std::uint64_t needed = base_memory(run.threads()) + writers * encoder.least_memory() * 4 / 3;
     if (needed > run.memory()) {
-        refuse("writing this format takes {}, but the limit is {}; raise `memory`",
-               describe_bytes(static_cast<double>(needed)), describe_bytes(static_cast<double>(run.memory())));
+        refuse("writing this format takes {}, but the limit is {}; {}", describe_bytes(static_cast<double>(needed)),
+               describe_bytes(static_cast<double>(run.memory())), memory_remedy(run, needed));
     }
     // Two blocks a thread keep all threads busy behind a slow block.
     const std::uint64_t affordable = run.memory() / 4 / encoder.block_memory();

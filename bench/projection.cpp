@@ -13,6 +13,7 @@
 #include "files/output_file.hpp"
 #include "files/sha256.hpp"
 #include "jobs/count.hpp"
+#include "jobs/list.hpp"
 #include "plan/dead_ends.hpp"
 #include "plan/list_plan.hpp"
 #include "plan/method.hpp"
@@ -85,9 +86,9 @@ public:
                           const search::ShouldYield& should_yield) override {
         return timed(should_yield, [&](const auto& poll) { return inner_->count(worker, prefix, poll); });
     }
-    search::Listed list(unsigned worker, const search::Prefix& prefix,
-                        const search::ShouldYield& should_yield) override {
-        return timed(should_yield, [&](const auto& poll) { return inner_->list(worker, prefix, poll); });
+    search::Listed list(unsigned worker, const search::Prefix& prefix, const search::ShouldYield& should_yield,
+                        std::uint64_t wanted) override {
+        return timed(should_yield, [&](const auto& poll) { return inner_->list(worker, prefix, poll, wanted); });
     }
 
     Profile profile;
@@ -216,6 +217,19 @@ void project_output(const std::string& ending) {
     }
 }
 
+/// Counting finds each file's first tour, in rounds, and then each file is a task. The disk's waits are not seen.
+void project_many_files(const std::string& ending) {
+    constexpr std::uint64_t tours_per_file = 25'000;
+    const std::filesystem::path folder =
+        std::filesystem::temp_directory_path() / fmt::format("ktour-projection-{}", getpid());
+    const Output output{.path = folder / ("{part}" + ending), .tours_per_file = tours_per_file};
+    const auto job = [&](Run& run) { list({{6, 8}, TourKind::closed, Equivalence::undirected}, output, {}, run); };
+    for (const unsigned workers : worker_counts) {
+        print_row("many files: closed 6x8 to " + ending, workers, profile_of_phases(workers, job));
+        std::filesystem::remove_all(folder);
+    }
+}
+
 }  // namespace
 }  // namespace ktour
 
@@ -224,4 +238,5 @@ int main() {
     ktour::project_search();
     for (const std::uint32_t cols : {8, 9}) ktour::project_frontier(cols);
     for (const char* ending : {".tours", ".txt.zst"}) ktour::project_output(ending);
+    for (const char* ending : {".tours", ".txt.zst"}) ktour::project_many_files(ending);
 }

@@ -13,10 +13,12 @@ struct ListOptions {
     std::optional<std::uint64_t> limit = {};
     /// As in CountOptions.
     std::optional<unsigned> prefix_depth = {};
-    /// These two need a file to write to.
+    /// These two need a file, or many, to write to.
     std::optional<Shard> shard = {};
     std::optional<Checkpoint> checkpoint = {};
     RunOptions run = {};
+    /// Begin at this tour, counted from 0. It is found by counting, and `limit` applies from there on.
+    std::uint64_t skip = 0;
 };
 
 struct ListResult {

@@ -39,7 +39,8 @@ struct MergedTours {
 };
 
 /// Joins the shards of a list or a sample into the output that an unsharded run would have written. Each needs its
-/// manifest beside it. Every tour is checked on the way.
+/// manifest beside it. Shards that were written as many files are given as their folders. Every tour is
+/// checked on the way.
 MergedTours merge_tours(const std::vector<std::string>& paths, const Output& output, const MergeOptions& options = {});
 
 }  // namespace ktour

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,9 @@ struct Output {
     std::optional<Format> format = {};
     Notation notation = Notation::chess;
     bool overwrite = false;
+    /// Write many files, of so many tours each, and one `_manifest.json` in their folder. `{part}` in the name becomes
+    /// `00000`, `00001` and so on. Not for find().
+    std::optional<std::uint64_t> tours_per_file = {};
 };
 
 }  // namespace ktour

@@ -31,13 +31,15 @@ struct SampleOptions {
     /// Draw only this shard's range of the sample. It needs a seed.
     std::optional<Shard> shard = {};
     RunOptions run = {};
+    /// Only for many files, with a seed, and without `unique` or `splits`.
+    std::optional<Checkpoint> checkpoint = {};
 };
 
 struct SampleResult {
     std::uint64_t seed = 0;
     /// The tours of each split, or one number for all if there are no splits.
     std::vector<std::uint64_t> tours = {};
-    /// The files that they went to, if any.
+    /// The files that they went to, if any. A name keeps its `{part}`.
     std::vector<std::string> paths = {};
     Seconds seconds{};
     unsigned threads = 0;
@@ -52,7 +54,8 @@ using SampleVisitor = std::function<void(std::span<const Square> tour, std::size
 SampleResult sample(const Question& question, std::uint64_t size, const SampleVisitor& visit,
                     const SampleOptions& options = {});
 
-/// The same, to a file. With splits, `d.csv` stands for `d-train.csv`, `d-test.csv` and so on.
+/// The same, to a file. With splits, `d.csv` stands for `d-train.csv`, `d-test.csv` and so on, unless the name
+/// has `{split}`.
 SampleResult sample(const Question& question, std::uint64_t size, const Output& output,
                     const SampleOptions& options = {});
 

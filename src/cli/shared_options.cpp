@@ -27,6 +27,8 @@ constexpr Option shared_table[] = {
 
     {"output", "FILE", "Write to this file. Its name gives the format, and .zst or .gz compresses it.", 'o'},
     {"format", "squares|grid|csv|jsonl|npy|tours", "The format, whatever the file's name. The default is squares."},
+    {"tours-per-file", "N",
+     "Write many files of N tours each, in parallel. {part} in the name becomes 00000, 00001..."},
     {"notation", "chess|pairs|index", "How squares are printed: b3 (the default), ROW,COL or an index."},
     {"force", "", "Overwrite the output file.", 'f'},
     {"json", "", "Print the result as JSON."},
@@ -84,7 +86,7 @@ OptionGroup question_options() {
                                     "not-closed", "undirected", "up-to-symmetry"})};
 }
 
-OptionGroup output_options() { return {"Output", shared({"output", "format", "notation", "force"})}; }
+OptionGroup output_options() { return {"Output", shared({"output", "tours-per-file", "format", "notation", "force"})}; }
 
 OptionGroup run_options(std::initializer_list<std::string_view> more) {
     return {"Running", shared(shared({"threads", "memory", "time-limit", "quiet", "progress", "no-progress"}), more)};
@@ -147,7 +149,8 @@ Output read_output(const Arguments& arguments) {
     return {.path = with_shard(arguments, arguments.text("output").value_or("-")),
             .format = arguments.choice<Format>("format"),
             .notation = read_notation(arguments),
-            .overwrite = arguments.has("force")};
+            .overwrite = arguments.has("force"),
+            .tours_per_file = arguments.number("tours-per-file")};
 }
 
 std::optional<unsigned> read_prefix_depth(const Arguments& arguments) {

@@ -15,6 +15,7 @@ std::string respelled(std::string_view term) {
                                                                     {"equivalence=up_to_symmetry", "--up-to-symmetry"},
                                                                     {"estimate_count()", "--estimate"},
                                                                     {"estimate_list()", "--estimate"},
+                                                                    {"estimate_sample()", "--estimate"},
                                                                     {"form", "--from"},
                                                                     {"hole_chars", "--hole"},
                                                                     {"kind=closed", "--closed"},

@@ -29,6 +29,9 @@ struct Encoding {
 /// What an Output asks for, by its name and its options. Throws Error if they cannot all be honoured.
 Encoding encoding_of(const Output& output);
 
+/// As a checkpoint stores it.
+std::string encoding_in_words(const Encoding& encoding);
+
 /// Where the ending that encoding_of() reads begins: 1 for `d.csv.zst`; the length if the name has no ending.
 std::size_t ending_position(std::string_view path);
 

@@ -4,19 +4,17 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <limits>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "base/fail.hpp"
 #include "files/descriptor.hpp"
+#include "formats/manifest_json.hpp"
 #include "formats/question_json.hpp"
 
 namespace ktour {
 namespace {
 
-constexpr const char* manifest_marker = "ktour_manifest";
-constexpr std::uint32_t manifest_version = 1;
+constexpr ManifestKind file_kind{"ktour_manifest", 1};
 
 /// Only a list of millions of holes comes near this.
 constexpr std::uint64_t most_manifest_bytes = 1 << 30;
@@ -32,22 +30,6 @@ void for_each_origin_field(SomeOrigin& origin, Use use) {
     use("split", origin.split);
     use("shares", origin.shares);
     use("shard_version", origin.shard_version);
-}
-
-/// Reads a field strictly: the JSON library would turn -1 or 2.5 into a count without a word.
-template <class Value>
-Value manifest_field(const nlohmann::json& json, const char* name) {
-    const auto field = json.find(name);
-    bool fits = field != json.end();
-    if constexpr (std::is_same_v<Value, std::string>) {
-        fits = fits && field->is_string();
-    } else if constexpr (std::is_same_v<Value, bool>) {
-        fits = fits && field->is_boolean();
-    } else {
-        fits = fits && field->is_number_unsigned() && field->get<std::uint64_t>() <= std::numeric_limits<Value>::max();
-    }
-    if (!fits) refuse("its field {} is missing or damaged", quote(name));
-    return field->get<Value>();
 }
 
 template <class Enum>
@@ -71,9 +53,11 @@ Origin origin_from_json(const nlohmann::json& json) {
     return origin;
 }
 
-Manifest manifest_from_json(const nlohmann::json& json) {
-    if (!json.contains(manifest_marker)) refuse("it is not a ktour manifest");
-    if (const auto version = manifest_field<std::uint32_t>(json, manifest_marker); version != manifest_version) {
+}  // namespace
+
+Manifest manifest_from_json(const nlohmann::json& json, ManifestKind kind) {
+    if (!json.contains(kind.marker)) refuse("it is not a ktour manifest");
+    if (const auto version = manifest_field<std::uint32_t>(json, kind.marker); version != kind.version) {
         refuse("it has version {}, which needs a later ktour", version);
     }
     if (!json.contains("question")) refuse("it has no question");
@@ -91,9 +75,7 @@ Manifest manifest_from_json(const nlohmann::json& json) {
             manifest_field<std::string>(json, "version")};
 }
 
-}  // namespace
-
-std::string manifest_text(const Manifest& manifest) {
+std::string manifest_fields_text(const Manifest& manifest, ManifestKind kind) {
     // A field on each line: people can read it, and a long list of holes does not take a line for each.
     std::string text;
     const auto put = [&](const char* name, const nlohmann::json& value) {
@@ -102,7 +84,7 @@ std::string manifest_text(const Manifest& manifest) {
     };
     const Encoding& encoding = manifest.encoding;
     const Origin& origin = manifest.origin;
-    put(manifest_marker, manifest_version);
+    put(kind.marker, kind.version);
     put("version", manifest.version);
     put("command", origin.command);
     put("question", question_to_json(manifest.question));
@@ -118,23 +100,26 @@ std::string manifest_text(const Manifest& manifest) {
     put("tours", manifest.tours);
     put("bytes", manifest.bytes);
     put("sha256", manifest.sha256);
-    return text + "\n}\n";
+    return text;
 }
 
+std::string manifest_text(const Manifest& manifest) { return manifest_fields_text(manifest, file_kind) + "\n}\n"; }
+
 bool is_manifest(std::string_view text) {
-    return nlohmann::json::parse(text, nullptr, false).contains(manifest_marker);
+    return nlohmann::json::parse(text, nullptr, false).contains(file_kind.marker);
 }
 
 Manifest parse_manifest(std::string_view text, const std::string& path) {
-    try {
-        return manifest_from_json(nlohmann::json::parse(text, nullptr, false));
-    } catch (const Error& error) {
-        refuse("the manifest {} cannot be used: {}", quote(path), error.what());
-    }
+    return parse_manifest_with([](const nlohmann::json& json) { return manifest_from_json(json, file_kind); }, text,
+                               path);
 }
 
 std::optional<Manifest> read_manifest(const std::string& path) {
-    const std::string name = manifest_path(path);
+    const std::optional<std::string> text = read_manifest_text(manifest_path(path));
+    return text ? std::optional(parse_manifest(*text, manifest_path(path))) : std::nullopt;
+}
+
+std::optional<std::string> read_manifest_text(const std::string& name) {
     const Descriptor file(::open(name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     struct stat status {};
     if (!file || ::fstat(file.get(), &status) != 0) {
@@ -145,7 +130,7 @@ std::optional<Manifest> read_manifest(const std::string& path) {
     }
     const auto size = static_cast<std::uint64_t>(status.st_size);
     const bool may_be_one = S_ISREG(status.st_mode) && size <= most_manifest_bytes;
-    return parse_manifest(may_be_one ? read_part_of(file, 0, size, name) : "", name);
+    return may_be_one ? read_part_of(file, 0, size, name) : "";
 }
 
 }  // namespace ktour

@@ -29,6 +29,13 @@ constexpr std::string_view not_as_saved = "is not what the checkpoint's run wrot
 
 }  // namespace
 
+void check_expected_tours(std::optional<std::uint64_t> expected, std::uint64_t tours) {
+    if (!expected || *expected == tours) return;
+    throw Error(
+        Error::Kind::answer_is_no,
+        fmt::format("{} tours were expected, but {} came; check that the input has not changed", *expected, tours));
+}
+
 TourFile::TourFile(Plan plan, const BlockEncoder& encoder, const std::optional<Mark>& mark, Interrupt interrupt)
     : plan_(std::move(plan)), encoder_(encoder), interrupt_(std::move(interrupt)) {
     const bool is_direct = is_direct_output(plan_.path);
@@ -39,7 +46,7 @@ TourFile::TourFile(Plan plan, const BlockEncoder& encoder, const std::optional<M
     }
     if (!is_direct) {
         check_output_name(plan_.path, plan_.overwrite);
-        check_output_name(manifest_path(plan_.path), plan_.overwrite);
+        if (plan_.has_manifest) check_output_name(manifest_path(plan_.path), plan_.overwrite);
     }
     if (mark && !is_direct) {
         resume(*mark);
@@ -137,20 +144,17 @@ TourFile::Mark TourFile::sync() {
 }
 
 void TourFile::seal() {
-    if (plan_.total && *plan_.total != manifest_.tours) {
-        throw Error(Error::Kind::answer_is_no,
-                    fmt::format("{} tours were expected, but {} came; check that the input has not changed",
-                                *plan_.total, manifest_.tours));
-    }
+    check_expected_tours(plan_.total, manifest_.tours);
     if (!sealed_) {
         write_head();
         write_tail();
         sealed_ = true;
     }
-    if (direct() != nullptr || !needs_manifest_) return;
+    if (direct() != nullptr) return;
+    manifest_.sha256 = hash_.hex();
+    if (!needs_manifest_) return;
 
     if (file_) file_->sync();
-    manifest_.sha256 = hash_.hex();
     manifest_file_.emplace(manifest_path(plan_.path), plan_.overwrite, OutputFile::Staging::temporary, interrupt_);
     manifest_file_->write(manifest_text(manifest_));
     manifest_file_->sync();

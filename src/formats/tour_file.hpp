@@ -13,6 +13,9 @@
 
 namespace ktour {
 
+/// Throws Error if a number of tours was expected, and another came.
+void check_expected_tours(std::optional<std::uint64_t> expected, std::uint64_t tours);
+
 /// A file of tours on its way to the disk: its head, its encoded blocks in order, its tail, and then its manifest.
 class TourFile {
 public:
@@ -22,6 +25,7 @@ public:
         bool resumable = false;
         std::optional<std::uint64_t> total = {};
         Manifest manifest;  ///< Without the totals and the digest.
+        bool has_manifest = true;
     };
 
     /// How far a resumable file has come.
@@ -65,7 +69,7 @@ private:
     Sha256 hash_;
     std::vector<std::uint64_t> block_offsets_;  // for an archive's index
     bool sealed_ = false;
-    bool needs_manifest_ = true;
+    bool needs_manifest_ = plan_.has_manifest;
 };
 
 }  // namespace ktour

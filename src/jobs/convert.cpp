@@ -4,8 +4,8 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "stream/open_output.hpp"
 #include "stream/read_tours.hpp"
-#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace {
@@ -70,6 +70,7 @@ std::vector<TourBatch> hold_tours(Run& run, TourReader& reader) {
 
 ConvertResult convert(const Input& input, const ConvertOptions& options) {
     Run run(options.run);
+    refuse_folder_over_input(input.path, options.output);
     const bool needs_total = TourWriter::needs_total(options.output);
     TourReader reader(with_recorded_equivalence(input),
                       settings_for(run, {.skip = options.skip, .limit = options.limit}));
@@ -81,19 +82,19 @@ ConvertResult convert(const Input& input, const ConvertOptions& options) {
     for (const TourBatch& batch : held) writing.total = writing.total.value_or(0) + batch.size();
     if (reads_first && held.empty()) writing.total = 0;
 
-    TourWriter writer(run, writing);
+    const auto writer = open_output(run, writing);
     for (TourBatch& batch : held) {
-        writer.append(std::move(batch));
-        writer.work();
+        writer->append(std::move(batch));
+        writer->work();
     }
-    const auto encode = [&](const ReadBlock&, std::size_t) { writer.work(); };
+    const auto encode = [&](const ReadBlock&, std::size_t) { writer->work(); };
     const auto append = [&](ReadBlock& block, std::size_t) {
         reader.require_valid(block);
         turn_to_entry(reader.rules(), block.valid);
-        writer.append(std::move(block.valid));
+        writer->append(std::move(block.valid));
     };
     if (!reads_first) read_tours(run, reader, {encode, append});
-    return {writing.question, writer.finish().tours};
+    return {writing.question, writer->finish().tours};
 }
 
 }  // namespace ktour

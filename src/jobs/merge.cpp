@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -10,10 +11,13 @@
 #include "files/output_file.hpp"
 #include "files/output_target.hpp"
 #include "formats/archive_chunk.hpp"
+#include "formats/file_pattern.hpp"
+#include "formats/folder_manifest.hpp"
 #include "ledger/audit.hpp"
+#include "ledger/folder_audit.hpp"
 #include "stream/merge_sorted.hpp"
+#include "stream/open_output.hpp"
 #include "stream/read_tours.hpp"
-#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace merging {
@@ -63,7 +67,7 @@ class TourMerger {
 public:
     TourMerger(Run& run, Question question) : run_(run), question_(std::move(question)) {}
 
-    /// For a sample, whose shards are consecutive ranges of it.
+    /// For a sample or many files, whose shards are consecutive ranges.
     void concatenate(const std::vector<Source>& sources, TourSink& sink) const {
         for (const Source& source : sources) blaming(source, [&] { copy_shard(source, sink); });
     }
@@ -157,11 +161,14 @@ MergedCount merge_counts(const std::vector<std::string>& paths, const MergeOptio
 
 MergedTours merge_tours(const std::vector<std::string>& paths, const Output& output, const MergeOptions& options) {
     Run run(options.run);
-    const std::vector<merging::ShardFile> shards = merging::audit(paths, run);
+    const bool are_folders = std::ranges::any_of(paths, names_many_files);
+    const std::vector<merging::ShardFile> shards =
+        are_folders ? merging::audit_folders(paths, run) : merging::audit(paths, run);
     if (!std::holds_alternative<Manifest>(shards.front().content)) {
         refuse("these shards hold a count, and no tours; add them up with merge_counts()");
     }
     refuse_output_among(paths, output.path);
+    for (const std::string& path : paths) refuse_folder_over_input(path, output);
 
     const Manifest& model = shards.front().manifest();
     Writing writing{model.question, output, model.origin, 0};
@@ -176,14 +183,14 @@ MergedTours merge_tours(const std::vector<std::string>& paths, const Output& out
         refuse("cannot merge: the shards hold {} tours of a sample of {}; run them again", *writing.total, *size);
     }
 
-    TourWriter writer(run, writing);
+    const auto writer = open_output(run, writing);
     const merging::TourMerger merger(run, model.question);
-    if (model.origin.command == "sample") {
-        merger.concatenate(sources, writer);
+    if (are_folders || model.origin.command == "sample") {
+        merger.concatenate(sources, *writer);
     } else {
-        merger.interleave(sources, output.path, writer);
+        merger.interleave(sources, path_on_same_disk(output), *writer);
     }
-    const Written written = writer.finish();
+    const Written written = writer->finish();
     return {model.question, written.tours, written.bytes, shards.front().shard.count, run.elapsed(), run.threads()};
 }
 

@@ -1,6 +1,7 @@
 #include "ktour/sample.hpp"
 
 #include <atomic>
+#include <filesystem>
 #include <memory>
 #include <random>
 
@@ -10,14 +11,15 @@
 #include "files/output_file.hpp"
 #include "formats/encoding.hpp"
 #include "jobs/count.hpp"
+#include "ledger/folder_checkpoint.hpp"
 #include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "run/shard.hpp"
 #include "run/workers.hpp"
 #include "sample/source.hpp"
 #include "sample/splits.hpp"
+#include "stream/open_output.hpp"
 #include "stream/tour_set.hpp"
-#include "stream/tour_writer.hpp"
 
 namespace ktour {
 namespace sampling {
@@ -33,6 +35,7 @@ constexpr std::uint64_t most_attempts_in_a_batch = 1 << 18;
 constexpr std::uint64_t batch_bytes_a_square = 24;
 constexpr std::size_t most_tours_in_a_trial = 8192;
 constexpr std::size_t slots_a_thread = 2;
+constexpr std::size_t keys_fetched_ahead = 16;
 /// What a TourSet's table takes for a tour beside its key, at most, while it grows.
 constexpr double bytes_beside_key = 32;
 /// With --unique, the tours are counted unless they seem to be this many times the sample. An estimate from even the
@@ -47,22 +50,35 @@ std::uint64_t fresh_seed() {
 
 class Job {
 public:
-    Job(const Question& question, std::uint64_t size, const SampleOptions& options)
+    Job(const Question& question, std::uint64_t size, const SampleOptions& options,
+        std::optional<std::uint64_t> tours_per_file = {})
         : options_(options),
           rules_(rules_to_sample(question)),
           split_rule_(rules_.board, options.splits),
           run_(options.run),
           seed_(options.seed ? *options.seed : fresh_seed()),
           size_(size) {
+        if (options.checkpoint && !(tours_per_file && options.seed && is_plain()))
+            refuse(
+                "a sample's `checkpoint` needs `tours_per_file` and `seed`, and goes with neither `unique` nor "
+                "`splits`");
         if (!options.shard) return;
         check_shard(*options.shard);
         if (!options.seed) refuse("the shards of a sample must share a seed; add `seed`");
         if (options.unique) refuse("`unique` does not go with `shard`, since a shard cannot see the others' tours");
+        if (tours_per_file && !options.splits.empty()) {
+            refuse(
+                "a shard cannot number the files of `splits`, since it cannot see the others' tours; give "
+                "`tours_per_file` to `merge()` instead");
+        }
         const auto cut = [&](std::uint64_t at) {
             return static_cast<std::uint64_t>(__uint128_t{size} * at / options.shard->count);
         };
-        first_ = cut(options.shard->index);
-        size_ = cut(options.shard->index + 1) - first_;
+        const TourSpan own = tours_per_file ? tours_of_shard(size, *tours_per_file, options.shard)
+                                            : TourSpan{cut(options.shard->index),
+                                                       cut(options.shard->index + 1) - cut(options.shard->index)};
+        first_ = own.first;
+        size_ = own.count;
     }
 
     Run& run() { return run_; }
@@ -70,6 +86,10 @@ public:
     /// The tours of this shard.
     std::uint64_t size() const { return size_; }
     std::size_t splits() const { return split_rule_.size(); }
+
+    /// Whether a tour's place in the output depends on no other tour.
+    bool is_plain() const { return !options_.unique && options_.splits.empty(); }
+    unsigned workers() const { return workers_; }
 
     /// Builds the source, and times one batch of it.
     Estimate prepare() {
@@ -109,6 +129,16 @@ public:
         check_time(run_, estimate.seconds.count(), "lower `size`");
     }
 
+    /// Gives the sink these tours of a plain sample. Any number of threads may call it.
+    void deliver(TourSpan tours, TourSink& sink) const {
+        for (std::uint64_t given = 0; given < tours.count; sink.work()) {
+            run_.throw_if_stopping();
+            const std::size_t count = std::min<std::uint64_t>(batch_size(), tours.count - given);
+            sink.append(source_->draw(seed_, tours.first + given, count));
+            given += count;
+        }
+    }
+
     /// Gives each split's tours to its sink, in order.
     template <class Sink>
     SampleResult deliver(const std::vector<std::unique_ptr<Sink>>& sinks) {
@@ -130,19 +160,15 @@ public:
             fill(slots[slot]);
         };
         const auto write = [&](std::size_t index) {
-            const Slot& slot = slots[index];
-            std::vector<TourBatch> parts(splits(), TourBatch(rules_.board));
+            Slot& slot = slots[index];
+            if (options_.unique) strike_repeats(slot, seen, given);
             std::uint64_t total = given;
-            for (std::size_t at = 0; at < slot.count && total < size_; ++at) {
-                if (options_.unique && seen.insert(key_at(slot, at), total)) continue;
-                parts[slot.splits[at]].append(slot.batch, at, 1);
-                ++total;
+            for (std::size_t split = 0; split < splits(); ++split) {
+                total += slot.parts[split].size();
+                result.tours[split] += slot.parts[split].size();
+                sinks[split]->append(std::move(slot.parts[split]));
             }
             given = total;
-            for (std::size_t split = 0; split < splits(); ++split) {
-                result.tours[split] += parts[split].size();
-                sinks[split]->append(std::move(parts[split]));
-            }
             run_.set_progress(static_cast<double>(total) / static_cast<double>(size_));
         };
         run_.pipeline(slots.size(), {read, transform, write});
@@ -153,7 +179,9 @@ private:
     struct Slot {
         std::uint64_t first = 0;
         std::size_t count = 0;
-        TourBatch batch;
+        /// The tours, dealt out to their splits already, so that taking them in order copies none.
+        std::vector<TourBatch> parts;
+        // In the order drawn.
         std::string keys;
         std::vector<std::size_t> splits;
     };
@@ -191,15 +219,35 @@ private:
     }
 
     void fill(Slot& slot) const {
-        slot.batch = source_->draw(seed_, slot.first, slot.count);
-        if (options_.unique) keys_.make(slot.batch, slot.keys);
+        TourBatch batch = source_->draw(seed_, slot.first, slot.count);
+        if (options_.unique) keys_.make(batch, slot.keys);
         slot.splits.assign(slot.count, 0);
-        if (splits() == 1) return;
+        slot.parts.assign(splits(), TourBatch(rules_.board));
+        if (splits() == 1) return std::swap(slot.parts.front(), batch);
         std::vector<Square> tour;
         for (std::size_t at = 0; at < slot.count; ++at) {
-            slot.batch.get(at, tour);
+            batch.get(at, tour);
             slot.splits[at] = split_rule_.split_of(tour);
+            slot.parts[slot.splits[at]].append(batch, at, 1);
         }
+    }
+
+    /// Leaves the tours that are new, as far as the sample has room after `total`. Only those after a repeat move.
+    void strike_repeats(Slot& slot, TourSet& seen, std::uint64_t total) const {
+        const std::size_t length = rules_.board.size();
+        std::vector<std::size_t> met(splits());
+        std::vector<std::size_t> kept(splits());
+        for (std::size_t at = 0; at < slot.count && total < size_; ++at) {
+            if (at + keys_fetched_ahead < slot.count) seen.prefetch(key_at(slot, at + keys_fetched_ahead));
+            const std::size_t split = slot.splits[at];
+            const std::size_t from = met[split]++;
+            if (seen.insert(key_at(slot, at), total)) continue;
+            ++total;
+            if (const std::size_t to = kept[split]++; to != from)
+                slot.parts[split].with_cells(
+                    [&](auto& cells) { std::copy_n(&cells[from * length], length, &cells[to * length]); });
+        }
+        for (std::size_t split = 0; split < splits(); ++split) slot.parts[split].truncate(kept[split]);
     }
 
     const SampleOptions& options_;
@@ -233,9 +281,9 @@ private:
 };
 
 void require_file(const Output& output, std::string_view why) {
-    if (output.path == "-") refuse("{}; add -o FILE", why);
-    if (is_direct_output(output.path))
-        refuse("{}, but {} is no regular file; give -o the name of one", why, quote(output.path));
+    if (output.path == "-") refuse("{}; add `output=FILE`", why);
+    if (is_direct_output(path_on_same_disk(output)))
+        refuse("{}, but {} is no regular file; give `output` the name of one", why, quote(output.path));
 }
 
 /// One for each split, or one for all.
@@ -259,18 +307,49 @@ std::vector<Writing> writings(const Question& question, std::uint64_t size, cons
     }
     require_file(output, "`splits` writes a file for each split");
     all.origin.shares = splits_text(options.splits);
+    all.is_one_of_splits = true;
     all.writers = static_cast<unsigned>(options.splits.size());
     std::vector<Writing> parts;
     for (const Split& split : options.splits) {
         Writing& part = parts.emplace_back(all);
         part.origin.split = split.name;
-        part.output.path.insert(ending_position(output.path), "-" + split.name);
+        part.output.path = path_of_split(output.path, split.name);
     }
     return parts;
 }
 
 double output_bytes(const Job& job, const Board& board, const Output& output) {
     return predicted_bytes(board, encoding_of(output), static_cast<double>(job.size()), false);
+}
+
+void check_output(Job& job, std::uint64_t size, const Board& board, const Output& output) {
+    check_disk(job.run(), path_on_same_disk(output), output_bytes(job, board, output), "lower `size`");
+    if (output.tours_per_file)
+        check_number_of_files(static_cast<double>(size) / static_cast<double>(job.splits()), *output.tours_per_file);
+}
+
+SampleResult write_by_file(Job& job, std::uint64_t size, const Writing& writing,
+                           const std::optional<Checkpoint>& checkpoint) {
+    CheckpointedFolder folder(job.run(), writing, checkpoint);
+    folder.open();
+    job.start();
+    const Written written =
+        folder.write(size, [&](unsigned /*worker*/, TourSpan tours, TourSink& sink) { job.deliver(tours, sink); });
+    return {
+        .seed = job.seed(), .tours = {written.tours}, .seconds = folder.earlier_time(), .threads = job.run().threads()};
+}
+
+SampleResult write_in_order(Job& job, const std::vector<Writing>& writings, const Output& output) {
+    const auto folder_of = [](const Output& named) { return std::filesystem::path(named.path).parent_path(); };
+    for (const Writing& writing : writings) {
+        if (folder_of(writing.output) != folder_of(output)) make_folder_of(writing.output.path);
+    }
+    const auto outputs = open_outputs(job.run(), writings);
+    job.start();
+    SampleResult result = job.deliver(outputs);
+    for (const auto& split : outputs) split->seal();
+    for (const auto& split : outputs) split->finish();
+    return result;
 }
 
 }  // namespace
@@ -289,20 +368,19 @@ SampleResult sample(const Question& question, std::uint64_t size, const SampleVi
 }
 
 SampleResult sample(const Question& question, std::uint64_t size, const Output& output, const SampleOptions& options) {
-    sampling::Job job(question, size, options);
-    std::vector<std::unique_ptr<TourWriter>> writers;
-    std::vector<std::string> paths;
-    for (Writing& writing : sampling::writings(question, size, output, options, job)) {
-        if (writing.output.path != "-") paths.push_back(writing.output.path);
-        writers.push_back(std::make_unique<TourWriter>(job.run(), std::move(writing)));
+    const bool is_many = is_many_files(output);
+    sampling::Job job(question, size, options, output.tours_per_file);
+    const std::vector<Writing> writings = sampling::writings(question, size, output, options, job);
+    sampling::check_output(job, size, question.board, output);
+    // With fewer files than workers, they had better share each file.
+    const bool is_by_file = is_many && job.is_plain() &&
+                            (options.shard || options.checkpoint || size / *output.tours_per_file >= job.workers());
+    SampleResult result = is_by_file ? sampling::write_by_file(job, size, writings.front(), options.checkpoint)
+                                     : sampling::write_in_order(job, writings, output);
+    for (const Writing& writing : writings) {
+        if (writing.output.path != "-") result.paths.push_back(writing.output.path);
     }
-    check_disk(job.run(), output.path, sampling::output_bytes(job, question.board, output), "lower `size`");
-    job.start();
-    SampleResult result = job.deliver(writers);
-    for (const auto& writer : writers) writer->seal();
-    for (const auto& writer : writers) writer->finish();
-    result.paths = std::move(paths);
-    result.seconds = job.run().elapsed();
+    result.seconds += job.run().elapsed();
     return result;
 }
 
@@ -310,11 +388,12 @@ Estimate estimate_sample(const Question& question, std::uint64_t size, const Out
                          const SampleOptions& options) {
     SampleOptions quiet = options;
     quiet.run = without_notices(options.run);
-    sampling::Job job(question, size, quiet);
+    if (options.checkpoint) refuse("`estimate_sample()` and `checkpoint` do not go together; give only one");
+    sampling::Job job(question, size, quiet, is_many_files(output) ? output.tours_per_file : std::nullopt);
     const double bytes = sampling::output_bytes(job, question.board, output);
     Estimate estimate = job.prepare();
     estimate.refusal = refusal_of([&] {
-        check_disk(job.run(), output.path, bytes, "lower `size`");
+        sampling::check_output(job, size, question.board, output);
         job.check_limits(estimate);
     });
     estimate.memory_bytes += job.working_bytes();

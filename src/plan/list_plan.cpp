@@ -97,6 +97,33 @@ TourBatch ListPlan::tours_of(std::span<const std::uint8_t> paths) const {
     return batch;
 }
 
+std::optional<Question> ListPlan::question_of(const search::Prefix& prefix) const {
+    const Problem& problem = roots_[prefix.problem].problem;
+    if (has_ties_ || !problem.pins.empty() || (!rules_.closed() && !symmetries_.empty())) return std::nullopt;
+    Rules rules = rules_;
+    rules.equivalence = Equivalence::directed;
+    rules.entry.reset();
+    rules.entry_is_last = false;
+    const auto pin = [&](std::uint32_t step, Vertex vertex) {
+        if (!rules.pinned(step)) rules.pins.insert(rules.pins.begin() + step - 1, {step, squares_[vertex]});
+    };
+    const auto start = static_cast<Vertex>(std::find(problem.may_start.begin(), problem.may_start.end(), true) -
+                                           problem.may_start.begin());
+    pin(1, start);
+    if (rules.closed()) pin(2, adjacency(problem)[start].front());
+
+    Question question = rules.question();
+    for (const Square last : rules.closed() ? rules.board.moves(squares_[start]) : Neighbours()) {
+        if (last != rules.pinned(2) && !problem.may_end[vertex_at(problem, last)])
+            question.forbidden.push_back({squares_[start], last});
+    }
+    for (const search::Link link : prefix.links) {
+        if (link.from == link.to) return std::nullopt;
+        question.required.push_back({squares_[link.from], squares_[link.to]});
+    }
+    return question;
+}
+
 double ListPlan::paths_per_tour() const {
     if (!rules_.is_free_cycle()) return 1;
     const auto keeps_anchor = [&](const Symmetry& symmetry) { return symmetry(rules_.anchor()) == rules_.anchor(); };

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,12 @@ public:
 
     /// The tours to write, of the paths that the search found in one root.
     TourBatch tours_of(std::span<const std::uint8_t> paths) const;
+
+    /// A question that has as many tours as the prefix, if there is one that the frontier engine might count.
+    std::optional<Question> question_of(const search::Prefix& prefix) const;
+
+    /// Whether tours_of() may drop paths.
+    bool has_ties() const { return has_ties_; }
 
     /// About how many of the search's paths it takes to give one tour.
     double paths_per_tour() const;

@@ -30,18 +30,11 @@ std::size_t batch_size(const Run& run, std::size_t length, std::optional<std::ui
     return std::max<std::uint64_t>(std::min({fitting, largest_batch, limit.value_or(largest_batch)}), 1);
 }
 
-/// Keeps the tours, or only lets them be counted.
-class TourCollector final : public TourSink {
-public:
-    explicit TourCollector(TourBatch* kept) : kept_(kept) {}
-
-    void append(TourBatch batch) override {
-        if (kept_ != nullptr) kept_->append(batch, 0, batch.size());
-    }
+struct TourCollector final : TourSink {
+    void append(TourBatch batch) override { tours.append(batch, 0, batch.size()); }
     void work() override {}
 
-private:
-    TourBatch* kept_;
+    TourBatch tours;
 };
 
 }  // namespace
@@ -109,19 +102,14 @@ std::uint64_t Listing::deliver_all(TourSink& sink) {
     return scheduler_->delivered();
 }
 
-std::uint64_t Listing::count_all() {
-    TourCollector nowhere(nullptr);
-    return deliver_all(nowhere);
-}
-
 std::optional<TourBatch> Listing::collect(std::optional<std::uint64_t> work) {
-    TourBatch tours(plan_.board());
-    TourCollector collector(&tours);
+    TourCollector collector;
+    collector.tours = TourBatch(plan_.board());
     work_ = work;
     begin(collector);
     scheduler_->advance(Seconds::max());
     run_.throw_if_stopping();
-    return scheduler_->done() ? std::optional(std::move(tours)) : std::nullopt;
+    return scheduler_->done() ? std::optional(std::move(collector.tours)) : std::nullopt;
 }
 
 }  // namespace ktour::plan

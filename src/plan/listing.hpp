@@ -7,6 +7,7 @@
 #include "plan/dead_ends.hpp"
 #include "plan/list_plan.hpp"
 #include "plan/method.hpp"
+#include "plan/tour_index.hpp"
 #include "search/list_scheduler.hpp"
 
 namespace ktour::plan {
@@ -32,6 +33,9 @@ public:
     /// A rough one, in a few milliseconds unless the job is large.
     Forecast forecast();
 
+    /// For finding tours by their number. The listing must outlive it, and not work at the same time.
+    TourIndex index() { return {plan_, *kernel_, workers_, dead_ends_, run_}; }
+
     /// Takes on a shard or the whole job; or what is pending of that, after `delivered` tours.
     void begin(TourSink& sink, std::optional<Shard> shard = {}, const std::optional<Pending>& pending = {},
                std::uint64_t delivered = 0);
@@ -42,8 +46,6 @@ public:
 
     /// Gives the whole job's tours to the sink, and returns their number. Throws if the run stops first.
     std::uint64_t deliver_all(TourSink& sink);
-    /// The same without the tours.
-    std::uint64_t count_all();
 
     /// The tours up to the limit, in memory; or nothing if they take more than about `work` nodes to find.
     std::optional<TourBatch> collect(std::optional<std::uint64_t> work = {});

@@ -54,14 +54,19 @@ struct TourReader::State {
           path(input.path),
           name(settings.source != nullptr ? "the input" : input_name(path)),
           end(settings.skip + std::min(settings.limit.value_or(all), all - settings.skip)) {
+        if (settings.source == nullptr && settings.checked_manifest == nullptr && names_many_files(path)) {
+            open_folder(input);
+            return;
+        }
         ByteSource* bytes = settings.source != nullptr ? settings.source : &file.emplace(path, settings.check_stop);
         const bool is_named_file = file && file->size() && path != "-";
-        if (is_named_file) reading::refuse_if_manifest(path);
-        if (is_named_file && input.use_manifest) manifest = reading::load_manifest(path);
-        reading::Given given = reading::gather_given(input, manifest ? &*manifest : nullptr, name);
-        given.check_stop = settings.check_stop;
-        given.memory = settings.memory;
-        given.every_line = settings.score_lines && input.question && input.form;
+        if (settings.checked_manifest != nullptr) {
+            manifest = *settings.checked_manifest;
+        } else if (is_named_file) {
+            reading::refuse_if_manifest(path);
+            if (input.use_manifest) manifest = reading::load_manifest(path);
+        }
+        reading::Given given = given_by(input);
 
         // An archive that is cut to nothing has only its name and its manifest to show what it was.
         const std::string_view start = bytes->peek(format_probe_bytes);
@@ -71,7 +76,8 @@ struct TourReader::State {
             open_archive(input, given, *bytes, is_named_file);
             return;
         }
-        if (manifest) reading::check_digest(*manifest, path, settings.check_stop);
+        if (manifest && settings.checked_manifest == nullptr)
+            reading::check_digest(*manifest, path, settings.check_stop);
         unpacked = reading::open_decompressor(*bytes, name, given.memory / 2);
         if (unpacked) {
             bytes = unpacked.get();
@@ -84,6 +90,27 @@ struct TourReader::State {
         } else {
             source = reading::open_text(*bytes, std::move(given));
         }
+    }
+
+    reading::Given given_by(const Input& input) const {
+        reading::Given given = reading::gather_given(input, manifest ? &*manifest : nullptr, name);
+        given.check_stop = settings.check_stop;
+        given.memory = settings.memory;
+        given.every_line = settings.score_lines && input.question && input.form;
+        return given;
+    }
+
+    void open_folder(Input input) {
+        if (!input.use_manifest) refuse("only its manifest says what {} holds; leave out `use_manifest=false`", name);
+        const std::vector<std::string> manifests = folder_manifest_paths(path);
+        if (manifests.size() > 1)
+            refuse("{} holds only some of a job's shards; `merge()` names those that are missing", name);
+        input.path = manifests.front();
+        FolderManifest listed = read_folder_manifest(input.path);
+        manifest = listed.whole;
+        if (const auto& shard = manifest->origin.shard)
+            notice(fmt::format("{} holds only shard {}/{} of a job", name, shard->index, shard->count));
+        source = reading::open_folder(input, settings, std::move(listed), given_by(input));
     }
 
     void open_archive(const Input& input, reading::Given& given, ByteSource& bytes, bool can_seek) {

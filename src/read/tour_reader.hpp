@@ -17,6 +17,9 @@ namespace ktour {
 
 class ByteSource;
 struct Manifest;
+namespace reading {
+struct OpenFile;
+}
 
 struct ReadSettings {
     /// Tours to pass over unjudged, and how many to read after them.
@@ -32,6 +35,8 @@ struct ReadSettings {
     std::uint64_t memory = UINT64_MAX;
     /// Bytes to read in place of the Input's path.
     ByteSource* source = nullptr;
+    /// For one of a folder's files: what stands for its manifest. The file's digest is not checked again.
+    const Manifest* checked_manifest = nullptr;
 };
 
 /// A tour that has no place in a batch: a bad one, or one of another board than the reader's.
@@ -68,6 +73,8 @@ struct RawBlock {
     std::uint64_t offset = 0;
     /// Which tours these are, if the format tells that without decoding.
     std::optional<Place> place = {};
+    /// Which of a folder's files they are from.
+    std::shared_ptr<const reading::OpenFile> file = {};
 };
 
 /// A run of tours on its way through TourReader's read(), decode() and accept().

@@ -8,6 +8,7 @@
 #include "board/rules.hpp"
 #include "files/byte_source.hpp"
 #include "formats/archive_reader.hpp"
+#include "formats/folder_manifest.hpp"
 #include "read/limits.hpp"
 #include "read/tour_finder.hpp"
 #include "read/tour_reader.hpp"
@@ -65,5 +66,9 @@ bool looks_like_npy(std::string_view start);
 std::unique_ptr<TourSource> open_npy(ByteSource& bytes, Given given);
 
 std::unique_ptr<TourSource> open_archive(std::unique_ptr<ArchiveReader> archive, Given given);
+
+/// The input's path is that of the manifest. The settings must outlive the source.
+std::unique_ptr<TourSource> open_folder(Input input, const ReadSettings& settings, FolderManifest manifest,
+                                        Given given);
 
 }  // namespace ktour::reading

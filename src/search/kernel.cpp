@@ -75,13 +75,13 @@ public:
             });
     }
 
-    Listed list(unsigned worker, const Prefix& prefix, const ShouldYield& should_yield) override {
+    Listed list(unsigned worker, const Prefix& prefix, const ShouldYield& should_yield, std::uint64_t wanted) override {
         const Graph<Words>& graph = graphs_[prefix.problem];
         auto& lister = listers_[worker];
         if (!lister) lister = std::make_unique<Lister<Words>>(graph.size, tuning_.batch);
         return run_with(
             tuning_.instructions, [&]() __attribute__((always_inline)) {
-                return lister->list(graph, prefix, should_yield);
+                return lister->list(graph, prefix, should_yield, wanted);
             });
     }
 

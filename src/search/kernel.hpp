@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -52,7 +53,9 @@ public:
     virtual std::span<const Root> roots() const = 0;
 
     virtual Counted count(unsigned worker, const Prefix& prefix, const ShouldYield& should_yield) = 0;
-    virtual Listed list(unsigned worker, const Prefix& prefix, const ShouldYield& should_yield) = 0;
+    /// Gives at most a batch, and at most `wanted` tours.
+    virtual Listed list(unsigned worker, const Prefix& prefix, const ShouldYield& should_yield,
+                        std::uint64_t wanted = UINT64_MAX) = 0;
 
     /// Frees the memo table, and starts an empty one. No task may be running.
     virtual void replace_memo(std::size_t bytes) = 0;

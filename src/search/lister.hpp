@@ -38,13 +38,13 @@ public:
           entries_(entry_pages_.as<Entry>()),
           frames_(length + 1) {}
 
-    [[gnu::always_inline]] Listed list(const Graph<Words>& graph, const Prefix& prefix,
-                                       const ShouldYield& should_yield) {
+    [[gnu::always_inline]] Listed list(const Graph<Words>& graph, const Prefix& prefix, const ShouldYield& should_yield,
+                                       std::uint64_t wanted) {
         make_room();
         Tree<Words> tree(graph, Purpose::list);
         Poller poller(should_yield);
         const std::uint64_t begin = end_;
-        const std::uint64_t limit = begin + batch_;
+        const std::uint64_t limit = begin + std::min<std::uint64_t>(batch_, wanted);
 
         Frame* const top = frames_.data();  // stands above the root
         Frame* frame = top;

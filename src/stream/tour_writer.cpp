@@ -10,6 +10,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "formats/block_encoder.hpp"
+#include "formats/file_pattern.hpp"
 #include "formats/tour_file.hpp"
 #include "formats/writer_state.hpp"
 #include "run/limits.hpp"
@@ -26,23 +27,34 @@ constexpr std::size_t least_shared_squares = 16 << 10;
 constexpr std::chrono::milliseconds writer_patience{100};
 
 TourFile::Plan plan_for(const Writing& writing) {
+    if (is_many_files(writing.output)) refuse("this writes one file; leave out `tours_per_file`");
+    refuse_unfilled_name(writing.output.path);
     if (TourWriter::needs_total(writing.output) && !writing.total) {
         refuse("npy states its number of tours first, which is not known here; write it to a file with `output`");
     }
-    return {writing.output.path, writing.output.overwrite, writing.resumable, writing.total,
+    return {writing.output.path,
+            writing.output.overwrite,
+            writing.resumable,
+            writing.total,
             Manifest{.question = writing.question,
                      .encoding = encoding_of(writing.output),
                      .origin = writing.origin,
-                     .version = std::string(version())}};
+                     .version = std::string(version())},
+            writing.has_manifest};
 }
 
-/// Writers may take three quarters of the spare memory for their first blocks, or a quarter of it all for further ones.
-std::size_t slots_for(const Run& run, const BlockEncoder& encoder, unsigned writers) {
+/// Writers may take three quarters of the spare memory, for one block each.
+void check_room(const Run& run, const BlockEncoder& encoder, unsigned writers) {
     const std::uint64_t needed = base_memory(run.threads()) + writers * encoder.least_memory() * 4 / 3;
     if (needed > run.memory()) {
         refuse("writing this format takes {}, but the limit is {}; {}", describe_bytes(static_cast<double>(needed)),
                describe_bytes(static_cast<double>(run.memory())), memory_remedy(run, needed));
     }
+}
+
+std::size_t slots_for(const Run& run, const BlockEncoder& encoder, unsigned writers) {
+    check_room(run, encoder, writers);
+    if (writers >= ordered_workers(run)) return 1;
     // Two blocks a thread keep all threads busy behind a slow block.
     const std::uint64_t affordable = run.memory() / 4 / encoder.block_memory();
     return std::max<std::uint64_t>(std::min<std::uint64_t>(affordable, 2 * ordered_workers(run)) / writers, 1);
@@ -123,7 +135,7 @@ public:
     Written finish() {
         seal();
         const Manifest& manifest = file_.publish();
-        return {manifest.tours, manifest.bytes};
+        return {manifest.tours, manifest.bytes, manifest.sha256};
     }
 
 private:
@@ -220,7 +232,14 @@ private:
 };
 
 bool TourWriter::needs_total(const Output& output) {
-    return encoding_of(output).format == Format::npy && is_direct_output(output.path);
+    return encoding_of(output).format == Format::npy && is_direct_output(path_on_same_disk(output));
+}
+
+unsigned TourWriter::most_at_once(const Run& run, const Writing& writing) {
+    const BlockEncoder encoder(writing.question, encoding_of(writing.output));
+    check_room(run, encoder, writing.writers);
+    const std::uint64_t affordable = spare_memory(run.memory(), run.threads()) / 3 / encoder.least_memory();
+    return static_cast<unsigned>(std::clamp<std::uint64_t>(affordable, 1, ordered_workers(run)));
 }
 
 TourWriter::TourWriter(Run& run, const Writing& writing)

@@ -9,6 +9,7 @@
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
+#include <string>
 
 #include "base/tour_batch.hpp"
 #include "formats/manifest.hpp"
@@ -30,18 +31,37 @@ struct Writing {
     bool resumable = false;
     /// How many writers work at once, and share the threads and the memory.
     unsigned writers = 1;
+    /// One of many files has none of its own.
+    bool has_manifest = true;
+    /// Whether the other splits are written with the one that `origin` names.
+    bool is_one_of_splits = false;
 };
 
 struct Written {
     std::uint64_t tours = 0;
     std::uint64_t bytes = 0;
+    /// As the manifest has it.
+    std::string sha256 = {};
+};
+
+/// A sink whose tours are stored. The two calls must not overlap with append() or work().
+class TourOutput : public TourSink {
+public:
+    /// Completes the bytes, and does whatever may fail before a manifest appears. Throws if the run is stopping.
+    virtual void seal() = 0;
+
+    /// Seals, and gives the output and its manifest their names.
+    virtual Written finish() = 0;
 };
 
 /// Trusts its tours to be legal ones of the question's board. Unless finish() returns, no file gets the final name.
-class TourWriter final : public TourSink {
+class TourWriter final : public TourOutput {
 public:
     /// Whether the number of tours must be known before the first is written, as for npy to a pipe.
     static bool needs_total(const Output& output);
+
+    /// How many such writers the run has room for, each with one worker. Throws Error if there is none for one.
+    static unsigned most_at_once(const Run& run, const Writing& writing);
 
     /// Refuses at once a name that is taken and options that cannot be honoured.
     TourWriter(Run& run, const Writing& writing);
@@ -67,11 +87,8 @@ public:
     /// do, which may be only to check the finished file.
     nlohmann::json save();
 
-    /// Completes and syncs the bytes without giving the file its name. Throws if the run is stopping.
-    void seal();
-
-    /// Seals, and gives the file and its manifest their names.
-    Written finish();
+    void seal() override;
+    Written finish() override;
 
 private:
     class State;

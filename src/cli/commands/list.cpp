@@ -16,7 +16,8 @@ int run_list(const Arguments& arguments) {
                               .prefix_depth = read_prefix_depth(arguments),
                               .shard = read_shard(arguments),
                               .checkpoint = read_checkpoint(arguments),
-                              .run = console.run(arguments)};
+                              .run = console.run(arguments),
+                              .skip = arguments.number("skip").value_or(0)};
     if (arguments.has("estimate")) {
         print_estimate(arguments, console, question, estimate_list(question, output, options));
         return 0;
@@ -26,7 +27,7 @@ int run_list(const Arguments& arguments) {
     const ListResult result = list(question, output, options);
     console.clear_bar();
     if (json) print(written_json(question, result.tours, result.bytes, result.seconds, result.threads));
-    const bool all = !options.shard && options.limit != result.tours;
+    const bool all = !options.shard && options.skip == 0 && options.limit != result.tours;
     console.say(fmt::format(
         "Wrote {}{}{} in {}.", tours_in_words(question, result.tours, all),
         options.shard ? fmt::format(" as shard {}/{}", options.shard->index, options.shard->count) : "",
@@ -47,11 +48,13 @@ Command list_command() {
         "Writes the tours in rising order of their squares' indices. The bytes are the same at every thread count. "
         "A file appears, with its manifest FILE.json, only when it is complete. The board may have up to 256 squares.",
         {question_options(),
-         {"Output",
-          shared({{"limit", "N", "Write only the first N tours."}}, {"output", "format", "notation", "force", "json"})},
+         {"Output", shared({{"skip", "K", "Begin at tour K, counted from 0. It is found by counting."},
+                            {"limit", "N", "Write only the first N tours."}},
+                           {"output", "tours-per-file", "format", "notation", "force", "json"})},
          run_options({"estimate", "no-limits", "prefix-depth", "shard", "checkpoint", "checkpoint-interval"})},
         {{"list 5x5 --start a1 --limit 2 --format grid", "Two tours from a corner, as numbered boards."},
          {"list 6x6 -o tours.txt.zst", "All 6,637,920 tours of 6x6, compressed."},
+         {"list 6x6 -o all/{part}.txt.zst --tours-per-file 100,000", "The same in 67 files, on every core."},
          {"list 6x6 --closed --up-to-symmetry -o closed.npy", "One tour of each class, as a NumPy array."}},
         run_list};
 }

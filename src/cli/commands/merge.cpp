@@ -8,16 +8,17 @@
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
-#include "formats/manifest.hpp"
+#include "formats/folder_manifest.hpp"
 
 namespace ktour::cli {
 namespace {
 
-/// Whether any of these files has a manifest, as a shard of tours does.
+/// Whether any of these is a folder or has a manifest, as a shard of tours does.
 bool any_holds_tours(const std::vector<std::string>& paths) {
     std::error_code ignored;
-    return std::ranges::any_of(paths,
-                               [&](const auto& path) { return std::filesystem::exists(manifest_path(path), ignored); });
+    return std::ranges::any_of(paths, [&](const auto& path) {
+        return names_many_files(path) || std::filesystem::exists(manifest_path(path), ignored);
+    });
 }
 
 std::string shards_in_words(std::uint32_t shards) {
@@ -27,6 +28,7 @@ std::string shards_in_words(std::uint32_t shards) {
 void print_merged_count(const Arguments& arguments, Console& console) {
     const Output output = read_output(arguments);
     const MergedCount merged = merge_counts(arguments.operands(), {console.run(arguments)});
+    if (output.tours_per_file) refuse("these shards hold a count, and --tours-per-file is for tours; drop it");
     if (output.format) refuse("these shards hold a count, and --format is for tours; drop it");
     if (arguments.has("notation") && (merged.by == Breakdown::none || merged.by == Breakdown::symmetry)) {
         refuse("this count is printed without names of squares, so --notation does nothing; drop it");
@@ -76,7 +78,7 @@ Command merge_command() {
         "Prints the total of a sharded count. With -o, joins the tours of a sharded list or sample in the order of an "
         "unsharded run. If a shard is missing, repeated, unfinished or from another job, it merges nothing, and "
         "names the shards to run again as sbatch --array takes them. Manifests among the files are passed over.",
-        {{"Output", shared({"output", "format", "notation", "force", "json"})}, run_options()},
+        {{"Output", shared({"output", "tours-per-file", "format", "notation", "force", "json"})}, run_options()},
         {{"merge part-*.json", "The total of the records that count --shard printed."},
          {"merge part-* -o all.tours", "One archive from the files that list --shard wrote."}},
         run_merge};

@@ -66,7 +66,8 @@ int run_sample(const Arguments& arguments) {
     SampleOptions options{.seed = arguments.number("seed"),
                           .unique = arguments.has("unique"),
                           .shard = read_shard(arguments),
-                          .run = console.run(arguments)};
+                          .run = console.run(arguments),
+                          .checkpoint = read_checkpoint(arguments)};
     if (const auto text = arguments.text("split")) options.splits = Arguments::parsed("split", *text, parse_splits);
     if (arguments.has("estimate")) {
         print_estimate(arguments, console, question, estimate_sample(question, *size, output, options));
@@ -99,8 +100,8 @@ Command sample_command() {
         "refused.",
         {question_options(),
          {"The sample", drawing},
-         {"Output", shared({"output", "format", "notation", "force", "json"})},
-         run_options({"estimate", "no-limits", "shard"})},
+         {"Output", shared({"output", "tours-per-file", "format", "notation", "force", "json"})},
+         run_options({"estimate", "no-limits", "shard", "checkpoint", "checkpoint-interval"})},
         {{"sample 6x6 -n 3 --seed 1", "Three random tours."},
          {"sample 8x8 --closed -n 1,000,000 -o tours.npy", "A million closed tours for NumPy."},
          {"sample 8x8 -n 100,000 --unique --split train=0.9,test=0.1 -o d.csv.zst", "A training set and a test set."}},

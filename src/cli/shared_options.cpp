@@ -18,7 +18,7 @@ constexpr Option shared_table[] = {
     {"require", "SQ-SQ", "The tour uses this move, in either direction. Repeatable; a1-b3-c5 is two moves.", 0, true},
     {"forbid", "SQ-SQ", "The tour avoids this move, in either direction. Repeatable.", 0, true},
     {"remove", "SQ", "A hole. Repeatable.", 0, true},
-    {"hole", "CHARS", "The signs that mark holes in a board file, if not #."},
+    {"hole", "CHARS", "The signs that mark holes in a board file or a solution, if not #."},
     {"piece", "PIECE", "knight (the default), wazir, king, camel, zebra, giraffe, or A,B for any leaper."},
     {"closed", "", "Cycles. Where a cycle is entered makes no difference."},
     {"not-closed", "", "Only tours that do not end one move from their start."},

@@ -8,6 +8,7 @@
 #include "read/tour_reader.hpp"
 #include "run/resources.hpp"
 #include "run/run.hpp"
+#include "stream/read_tours.hpp"
 
 namespace ktour {
 namespace {
@@ -33,11 +34,8 @@ std::string draw(const Board& board, std::span<const Square> tour, const Picture
 
 std::string draw(const Input& input, const DrawOptions& options) {
     if (options.limit == 0) refuse("a picture needs a tour; give a limit of 1 or more");
-    const Run run(options.run);
-    TourReader reader(input, {.skip = options.skip,
-                              .limit = options.limit,
-                              .on_notice = [&](const std::string& sentence) { run.notice(sentence); },
-                              .check_stop = [&] { run.throw_if_stopping(); }});
+    Run run(options.run);
+    TourReader reader(input, settings_for(run, {.skip = options.skip, .limit = options.limit}));
     const Board& board = reader.rules().board;
     std::vector<CaptionedTour> tours;
     for (std::vector<Square> tour; reader.next(tour);) {

@@ -244,6 +244,7 @@ private:
     /// Rows with equally many blank holes would pass for a narrower board.
     void check_no_blank_holes(const std::vector<BoardLine>& lines, const BoardTable& table) const {
         std::vector<std::string_view> texts;
+        texts.reserve(lines.size());
         for (const BoardLine& line : lines) texts.push_back(line.text);
         const auto is_otherwise_laid_out = [&](std::string_view text) {
             return text.find_first_of(",;|\t[{(\"'") != std::string_view::npos;

@@ -65,6 +65,8 @@ public:
     void walk(const json& value, Row row, int depth) {
         row.opens_paragraph = true;
         if (depth > most_json_depth) return add_flaw("the JSON is nested too deeply", row, rows_);
+        if (depth == 0 && coordinates(value).size() == 2 && std::ranges::all_of(value, &json::is_number))
+            return add_lone_square(value, row);
         if (value.is_object()) return walk_object(value, row, depth);
         if (!value.is_array() || is_json_row(value)) return add(value, row);
         const bool is_table = std::ranges::all_of(value, is_json_row);
@@ -77,6 +79,15 @@ public:
     }
 
 private:
+    /// Objects of one square each, line after line, are one list.
+    void add_lone_square(const json& square, Row row) {
+        if (rows_.fetched() > 0) {
+            const Row& before = rows_[rows_.fetched() - 1];
+            row.opens_paragraph = before.line + 1 != row.line || before.form != Form::pairs || before.entries != 2;
+        }
+        add(json::array({square}), row);
+    }
+
     void walk_object(const json& object, Row row, int depth) {
         const auto take_side = [&](std::uint32_t& side, Keys keys) {
             const json* const stated = member(object, keys, &json::is_primitive);
@@ -112,8 +123,7 @@ private:
     void add(const json& list, Row row) {
         if (list.empty() && !row.is_whole_tour) return;
         if (list.is_array() && !list.empty()) {
-            const std::size_t numbers = coordinates(list.front()).size();
-            if (numbers == 2) row.form = Form::pairs;
+            if (coordinates(list.front()).size() == 2) row.form = Form::pairs;
             if (list.front().is_number()) row.form = Form::indices;
         }
         for (const json& entry : list) {  // what is no list is its own only element

@@ -91,7 +91,7 @@ void Judge::drop_closing_square() {
 }
 
 std::optional<Judge::Flaw> Judge::place_list(const WrittenTour& tour) {
-    const std::size_t width = reading_.form == Form::pairs ? 2 : 1;
+    const std::size_t width = reading_.entry_width();
     const std::int64_t rows = board_.rows();
     const std::int64_t cols = board_.cols();
     const std::int64_t base = reading_.base;

@@ -98,7 +98,12 @@ bool filter_line(std::string_view text, std::optional<Form> form, std::vector<To
         return token.before_colon && is_among(text, token, coordinate_names);
     };
     const std::size_t words = count_kind(tokens, Token::word);
-    if (std::ranges::count_if(tokens, names_coordinate) > 1) std::erase_if(tokens, names_coordinate);
+    if (std::ranges::count_if(tokens, names_coordinate) > 1) {
+        // In `move row=1 col=2`, the 1 does not count the moves.
+        const auto first = std::ranges::find_if(tokens, names_coordinate);
+        if (first != tokens.begin() && is_among(text, *(first - 1), counting_words)) tokens.erase(first - 1);
+        std::erase_if(tokens, names_coordinate);
+    }
     const bool had_wordy_label = drop_label(text, tokens);
     drop_ordinals(text, tokens);
     const std::size_t numbers = count_kind(tokens, Token::number);

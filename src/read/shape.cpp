@@ -23,13 +23,53 @@ struct Shape {
     std::uint64_t entries = 0;
 };
 
+bool is_same_entry(std::span<const Token> one, std::span<const Token> other) {
+    return std::ranges::equal(one, other, [](const Token& left, const Token& right) {
+        return left.is_entry() && left.value == right.value && left.file == right.file;
+    });
+}
+
+/// A row of a list, without the square that it leaves if it is a move from where the row before has ended.
+std::span<const Token> new_cells(const Passage& list, std::size_t row) {
+    const std::size_t width = list.reading.entry_width();
+    const auto cells = list.cells(row);
+    if (row == 0 || cells.size() != 2 * width) return cells;
+    const auto before = list.cells(row - 1);
+    const bool goes_on = before.size() == cells.size() && is_same_entry(before.last(width), cells.first(width));
+    return goes_on ? cells.last(width) : cells;
+}
+
+/// Whether the row after a full list only closes it. If it began the next tour, that would not come there again,
+/// or as a list of moves would break off after as many as a tour has.
+bool closes_list(const Passage& list, std::size_t row, Reach reach, std::size_t squares) {
+    const std::size_t width = list.reading.entry_width();
+    if (!list.has(row, reach) || list.cells(0).size() < width) return false;
+    const auto is_start = [&](std::span<const Token> entry) {
+        return is_same_entry(entry, list.cells(0).first(width));
+    };
+    if (!is_start(new_cells(list, row))) return false;
+    const auto goes_on = [&](std::size_t at) { return new_cells(list, at).size() < list.cells(at).size(); };
+    if (goes_on(row)) {
+        std::size_t moves = 1;
+        while (moves < squares && list.has(row + moves, reach) && goes_on(row + moves)) ++moves;
+        return moves + 1 != squares;
+    }
+    std::size_t seen = 1;
+    while (seen < squares && list.has(++row, reach)) {
+        for (auto rest = new_cells(list, row); rest.size() >= width; rest = rest.subspan(width), ++seen) {
+            if (is_start(rest.first(width))) return true;
+        }
+    }
+    return seen < squares;
+}
+
 Shape shape_of_list(const Passage& list, Reach reach) {
     const bool is_pairs = list.reading.form == Form::pairs;
     Shape shape;
     std::uint64_t values = 0;
     for (std::size_t row = 0; list.has(row, reach); ++row) {
-        const Shape before = shape;
-        for (const Token& token : list.cells(row)) {
+        Shape before = shape;
+        for (const Token& token : new_cells(list, row)) {
             if (!token.is_entry()) continue;
             std::uint64_t& side = is_pairs && values % 2 == 1 ? shape.cols : shape.rows;
             side = std::max(static_cast<std::int64_t>(side),
@@ -39,8 +79,10 @@ Shape shape_of_list(const Passage& list, Reach reach) {
         }
         const std::uint64_t area = shape.rows * shape.cols;
         if (area > 1 && before.entries == area && before.rows * before.cols == area) return before;  // the next begins
-        if (row > 0 && (area > max_squares || shape.entries > most_entries_a_square * std::max<std::uint64_t>(area, 1)))
-            return {};
+        if (row > 0 && area > max_squares) return {};
+        if (row > 0 && shape.entries > most_entries_a_square * std::max<std::uint64_t>(area, 1))
+            return new_cells(list, row).size() <= 2 * list.reading.entry_width() && reach == Reach::paragraph ? shape
+                                                                                                              : Shape{};
     }
     return shape;
 }
@@ -100,8 +142,7 @@ void join_moves(WrittenTour& tour, std::size_t width) {
     const auto is_restated = [&](std::size_t at) { return at >= 2 * width && at / width % 2 == 0; };
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         if (!is_restated(at)) continue;
-        const Token& before = tokens[at - width];
-        if (!before.is_entry() || before.value != tokens[at].value || before.file != tokens[at].file) return;
+        if (!is_same_entry({&tokens[at - width], 1}, {&tokens[at], 1})) return;
     }
     std::size_t kept = 0;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -193,11 +234,14 @@ std::vector<std::size_t> Passage::lengths(Reach reach, const Board& board) const
     std::size_t full = 0;
     for (; entries <= most_entries_a_square * wanted && has(length, reach); ++length) {
         entries += std::max<std::size_t>(rows[first + length].entries, labels) - labels;
+        entries -= std::min(entries, cells(length).size() - new_cells(*this, length).size());
         if (full == 0 && entries >= wanted) full = length + 1;
-        if (full > 0 && reach == Reach::paragraphs) return {full};
+        if (full > 0 && reach == Reach::paragraphs) break;
     }
-    if (entries > most_entries_a_square * wanted) return {full};
-    return 2 * entries >= 3 * wanted && full < length ? std::vector{full, length} : std::vector{length};
+    const bool goes_on = entries > most_entries_a_square * wanted || (full > 0 && reach == Reach::paragraphs);
+    if (!goes_on && (2 * entries < 3 * wanted || full == length)) return {length};
+    if (full > 1 && closes_list(*this, full, reach, board.size())) return {full + 1, full};
+    return goes_on ? std::vector{full} : std::vector{full, length};
 }
 
 void Passage::gather(std::size_t length, const Board& board, WrittenTour& tour) const {
@@ -214,7 +258,7 @@ void Passage::gather(std::size_t length, const Board& board, WrittenTour& tour) 
         const auto padded = without_labels(rows.padded_tokens(first + row));
         const auto spare = padded.first(padded.size() - std::min(padded.size(), width));
         const bool omits_holes =
-            is_grid && board.size() < board.frame_size() && padded.size() > 0 && !padded.front().is_entry();
+            is_grid && board.size() < board.frame_size() && !padded.empty() && !padded.front().is_entry();
         if (taken.size() < width && padded.size() >= width && !omits_holes &&
             std::ranges::none_of(spare, &Token::is_entry)) {
             taken = padded.last(width);

@@ -70,13 +70,14 @@ std::optional<TableHeader> as_table_header(std::string_view line) {
 
     // Prose may have these words too, so it must have nothing else, or a table's delimiters.
     const bool is_table = header.delimiter != ' ' && !has_values;
+    const bool may_name_two = is_table || (header.width <= 3 && !has_values);
     if (moves.size() > 1 || trim(line) == "move_0") {
         header.columns = in_order_of_moves(std::move(moves));
         header.form = Form::indices;
-    } else if (row && col && (is_table || (header.width <= 3 && !has_values))) {
+    } else if (row && col && may_name_two) {
         header.columns = {*row, *col};
         header.form = Form::pairs;
-    } else if (from && to && (is_table || (header.width <= 3 && !has_values))) {
+    } else if (from && to && may_name_two) {
         header.columns = {*from, *to};
     } else if (tour && is_table && (header.delimiter == '|' || std::ranges::count(line, ' ') == 0)) {
         header.columns = {*tour};

@@ -10,6 +10,7 @@
 #include "read/json_tours.hpp"
 #include "read/limits.hpp"
 #include "read/line_filter.hpp"
+#include "read/told_moves.hpp"
 
 namespace ktour::reading {
 namespace {
@@ -102,7 +103,7 @@ void TextRows::lex(std::string_view line) {
     if (!header_) lex_line(text(), line, lex_settings(), tokens);
     for (const std::string_view field : header_ ? header_->pick(line) : std::vector<std::string_view>()) {
         if (field.empty()) tokens.push_back({.kind = Token::empty});
-        if (!field.empty()) lex_line(text(), field, lex_settings(), tokens);
+        lex_line(text(), field, lex_settings(), tokens);
     }
     // A number can be the sign for a hole too. With a board, it may as well be an index.
     if (given().hole_chars.empty() || given().question) return;
@@ -139,12 +140,63 @@ void TextRows::fetch_line() {
     const bool may_be_header = every_line ? lines_ == 1 && !header_ : is_prose;
     if (auto header = may_be_header ? as_table_header(line) : std::nullopt) {
         header_ = std::move(header);
-    } else if (is_prose) {
-        note_skipped(line, lines_);
-    } else {
+    } else if (!is_prose) {
         add_row(row);
+    } else if (fetch_sentence(line, row)) {
+        return;
+    } else {
+        note_skipped(line, lines_);
     }
     in_paragraph_ = !is_prose;
+}
+
+/// Finds where the prose that begins with this line ends, and whether it tells of moves.
+void TextRows::look_at_prose(std::string_view line) {
+    std::vector<std::vector<Token>> sentences;
+    std::size_t kept_bytes = 0;
+    end_of_prose_ = line.data() - text().data();
+    while (end_of_prose_ < text().size()) {
+        const std::string_view rest = text().substr(end_of_prose_);
+        const std::string_view next = rest.substr(0, rest.find('\n'));
+        if (!is_empty_line(next)) {
+            lex(next);
+            std::vector<Token> sentence = new_tokens();
+            const bool opens_json = next.data() != line.data() && trim(next).starts_with('{');
+            if (Row row; opens_json || filter_line(text(), std::nullopt, new_tokens(), row)) break;
+            if (std::ranges::any_of(sentence, &Token::is_entry)) {
+                given().check_memory(kept_bytes += row_bytes + sentence.size() * sizeof(Token));
+                sentences.push_back(std::move(sentence));
+            }
+        }
+        end_of_prose_ += next.size() + 1;
+    }
+    told_form_ = form_of_told_moves(sentences, given(), given().question ? given().question->board.cols() : cols_);
+    if (end_of_prose_ >= text().size()) run_out();
+}
+
+/// Whether a line of prose is part of a tour. Only the user can say that nothing else in the sentences counts.
+bool TextRows::fetch_sentence(std::string_view line, Row row) {
+    if (offset_ > end_of_prose_) look_at_prose(line);
+    if (!told_form_) return false;
+    lex(line);
+    new_tokens() = told_entries(new_tokens(), *told_form_);
+    if (new_tokens().empty()) return false;
+    in_paragraph_ = true;
+    if (given().form == told_form_) {
+        row.has_names = told_form_ == Form::squares;
+        row.is_wordy = false;
+        add_row(row);
+        return true;
+    }
+    new_tokens().clear();
+    add_flaw(fmt::format("sentences from here on tell of one move after another; put // before those that are no "
+                         "part of a tour, and have the others judged with `form={}`",
+                         told_form_ == Form::squares ? "squares"
+                         : told_form_ == Form::pairs ? "pairs"
+                                                     : "indices"),
+             row, *this);
+    last_row().is_whole_tour = false;
+    return true;
 }
 
 /// A list that is flat, or no JSON, is text like any other. So is one on a line that must be a single tour.

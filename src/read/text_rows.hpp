@@ -29,6 +29,8 @@ private:
     bool fetch() override;
     void fetch_line();
     bool fetch_json(std::string_view line);
+    bool fetch_sentence(std::string_view line, Row row);
+    void look_at_prose(std::string_view line);
     void fill_blank_holes(std::size_t first);
     void lex(std::string_view line);
     LexSettings lex_settings();
@@ -40,6 +42,8 @@ private:
     bool in_paragraph_ = false;
     std::optional<bool> is_wide_;
     std::size_t end_of_broken_json_ = 0;
+    std::size_t end_of_prose_ = 0;   // of the last run of it that was looked at
+    std::optional<Form> told_form_;  // in which that run tells of moves
 };
 
 }  // namespace ktour::reading

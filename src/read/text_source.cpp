@@ -166,7 +166,10 @@ private:
         while (!usual_.is_restated && last_rows.has(0)) {
             const auto layout = search.as_usual(0);
             const std::size_t length = layout && (layout->is_valid || layout->length == 1) ? layout->length : 0;
-            if (last_rows.has_run_out()) break;
+            // The end of one cycle and the beginning of the next may make a valid list too.
+            const bool is_cut_list = length > 1 && layout->reading.form != Form::grid &&
+                                     (layout->reach == Reach::paragraphs || last_rows.continues(length));
+            if (last_rows.has_run_out() || is_cut_list) break;
             if (length > 0 && last_rows[length - 1].text_end > 0 && stands_alone(lines, tail, last_rows[length - 1]))
                 end = tail + last_rows[length - 1].text_end;
             last_rows.drop(std::max<std::size_t>(length, 1));

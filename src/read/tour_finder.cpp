@@ -19,6 +19,9 @@ constexpr std::size_t most_entries_above = 8;
 /// Between tours, a longer one could be what is left of a bad tour.
 constexpr std::size_t most_later_heading_entries = 2;
 
+/// So many rows of one shape, one below the other, are a list and no remarks.
+constexpr std::size_t fewest_listed_rows = 8;
+
 /// Whether a row has no step in it, as a solver's board has none before it begins.
 bool is_unvisited(std::span<const Token> cells) {
     return std::ranges::all_of(
@@ -29,6 +32,22 @@ bool is_unvisited(std::span<const Token> cells) {
 bool labels_columns(std::span<const Token> tokens) {
     return counts_off(tokens) ||
            (!tokens.empty() && (tokens[0].is_mark() || tokens[0].value == 0) && counts_off(tokens.subspan(1)));
+}
+
+/// Whether a bad list of several rows may have taken the beginning of the next tour, or left its own end to it. It has
+/// not if a gap follows, or a list of every square once.
+bool has_doubtful_end(const Layout& layout, Rows& rows, const Given& given) {
+    if (layout.is_valid || layout.length == 1 || layout.reading.form == Form::grid) return false;
+    if (!Passage{rows, 0, {}}.has(layout.length, layout.reach)) return false;
+    if (rows[layout.length].opens_paragraph && rows[layout.length].entries != rows[0].entries) return false;
+    const std::optional<Layout> like_it = layout;
+    LayoutSearch search(rows, given, like_it);
+    const auto next = search.best(layout.length);
+    if (!next || next->is_valid) return !next;
+    const Judge& judge = search.place(*next, layout.length);
+    std::vector<Square> squares(judge.squares().begin(), judge.squares().end());
+    std::sort(squares.begin(), squares.end());
+    return !judge.is_filled() || std::ranges::adjacent_find(squares) != squares.end();
 }
 
 }  // namespace
@@ -87,7 +106,9 @@ bool TourFinder::is_remark(const std::optional<Layout>& as_tour) {
     const Row row = rows_[0];
     if (row.is_whole_tour || (as_tour && as_tour->length > 1)) return false;
     if (row.entries == 0) return true;
-    if (!usual_) return false;
+    std::size_t alike = 1;
+    while (alike < fewest_listed_rows && rows_.continues(alike) && rows_[alike].entries == row.entries) ++alike;
+    if (!usual_ || alike == fewest_listed_rows) return false;
     const Layout& usual = *usual_;
     const bool is_like_usual = row.has_names == (usual.reading.form == Form::squares);
     if (is_like_usual && (usual.length == 1 || row.has_names)) return false;
@@ -177,6 +198,12 @@ bool TourFinder::add_next(ReadBlock& block) {
         block.refusal = {finding->line, finding->refusal};
         return false;
     }
+    if (finding->layout && has_doubtful_end(*finding->layout, rows_, given_)) {
+        block.refusal = {finding->line,
+                         "begins a bad tour, and nothing shows where the next one begins; put an empty line between "
+                         "the tours, and no other line within one"};
+        return false;
+    }
     const auto add_unreadable = [&](std::string_view why) {
         block.apart.push_back({block.size(), finding->line, {Fault::unreadable, 0, fmt::format("step 1: {}", why)}});
     };
@@ -213,6 +240,8 @@ Usual TourFinder::find_usual() {
         const std::optional<Finding> finding = next();
         if (!finding) break;
         const std::optional<Layout>& layout = finding->layout;
+        // A lone square after other entries is the last of a list.
+        if (layout && tried > 0 && layout->drawn.frame_size() == 1 && !given_.question) break;
         if (layout && layout->is_valid && !layout->has_twin)
             return {layout, !given_.one_a_line && restating_rows(*layout) > 0};
         if (!finding->refusal.empty()) {

@@ -82,6 +82,58 @@ TEST(Accounting, OtherProgramsLayouts) {
                 ElementsAre("a1 b1 b2 a2"));
 }
 
+/// A line for each move between the entries of `line`.
+std::string each_move(const std::string& line) {
+    const std::string doubled = each_entry(line, "{}\n{} -> ");
+    const std::size_t begin = doubled.find('\n') + 1;
+    return doubled.substr(begin, doubled.rfind('\n') + 1 - begin);
+}
+
+TEST(Accounting, ListsMayFollowEachOtherWithoutAGap) {
+    const std::string back = "a2 c1 d3 b2 d1 c3 b1 d2 b3 a1 c2 a3";
+    const std::string slipped = replaced(typed_line, "b1 c3", "c3 b1");
+    for (const Input& input : {Input{}, on_board(3, 4)}) {
+        EXPECT_THAT(read_typed(each_move(typed_line) + each_move(back) + each_move(slipped) + each_move(back), input),
+                    ElementsAre(typed_line, back, "illegal-move 5", back));
+        EXPECT_THAT(read_typed(each_move(typed_pairs) + each_move(typed_pairs), input),
+                    ElementsAre(typed_line, typed_line));
+        EXPECT_THAT(read_typed(each_entry(typed_line.substr(6) + ' ' + back + ' ' + back, "{}\n"), input),
+                    ElementsAre(AllOf(HasSubstr("line 1"), HasSubstr("empty line"))));
+    }
+    const std::string cycle = "a2 b2 c2 c1 b1 a1";
+    for (const std::string& text :
+         {each_entry(cycle, "{}\n"), each_entry(cycle + " a2", "{}\n"), each_move(cycle), each_move(cycle + " a2")}) {
+        EXPECT_THAT(read_typed(text + text + text, with_piece("wazir")), ElementsAre(cycle, cycle, cycle)) << text;
+    }
+    std::string blocks;
+    std::size_t count = 0;
+    for (; blocks.size() < reading::block_bytes * 9 / 8; ++count) blocks += each_entry(cycle, "{}\n");
+    EXPECT_EQ(read_typed(blocks, with_piece("wazir")), std::vector(count, cycle));
+}
+
+TEST(Accounting, SentencesThatTellOfMovesAreNoProse) {
+    const std::string slipped = replaced(typed_line, "b1 c3", "c3 b1");
+    const std::string told = each_entry(typed_line, "Knight moves to {}\n");
+    EXPECT_THAT(read_typed(typed_line + "\nAnd now\n" + told),
+                ElementsAre(AllOf(HasSubstr("line 3"), HasSubstr("`form=squares`"))));
+    EXPECT_THAT(read_typed(told + each_entry(slipped, "At step % it is on {}.\n"), {.form = Form::squares}),
+                ElementsAre(typed_line, "illegal-move 5"));
+    const std::string pairs = each_entry(typed_pairs, "At step % the knight is on ({})\n");
+    EXPECT_THAT(read_typed(typed_grid + pairs), ElementsAre(AllOf(HasSubstr("line 4"), HasSubstr("`form=pairs`"))));
+    EXPECT_THAT(read_typed(pairs, {.form = Form::pairs}), ElementsAre(typed_line));
+    const std::string tags = replaced(each_entry(typed_pairs, "<move row='{}'/>\n"), ",", "' col='");
+    EXPECT_THAT(read_typed(typed_line + "\n\n" + tags), ElementsAre(typed_line, typed_line));
+    EXPECT_THAT(read_typed(typed_line + "\n\n" + each_entry(typed_indices, "10{}\n")),
+                ElementsAre(HasSubstr("line 3")));
+    const std::string log = each_entry("a1 b1 c1 d1 a2 b2 c2 d2 a3 b3 c3 d3", "Now trying to start from {}\n");
+    EXPECT_THAT(read_typed(log + typed_line), ElementsAre(typed_line));
+}
+
+TEST(Accounting, ObjectsOfOneSquareEachAreOneTour) {
+    const std::string objects = replaced(each_entry(typed_pairs, "{\"row\":{}}\n"), ",", ",\"col\":");
+    EXPECT_THAT(read_typed(typed_line + '\n' + objects + objects), ElementsAre(typed_line, typed_line, typed_line));
+}
+
 TEST(Accounting, ASolutionsHolesMayHaveAnySign) {
     const std::string ring = "a3 c2 a1 b3 c1 a2 c3 b1";
     for (const auto& [drawn, named] :

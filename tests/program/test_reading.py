@@ -107,7 +107,7 @@ def test_limits_are_named(ktour):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    ("verify absent.txt", "No such file"), ("verify .", "Is a directory"), ("verify - --start z9", "z9"),
+    ("verify absent.txt", "No such file"), ("verify .", "is a folder"), ("verify - --start z9", "z9"),
     ("verify - --board 3x4 --hole x", "--remove"), ("verify - --base 1", "--base"), ("verify - --board -", "both"),
     ("convert - -q --skip 1", "leaves no tour"), ("convert - -q --closed -o t.txt", "must be closed")])
 def test_bad_usage(ktour, arguments, cause):

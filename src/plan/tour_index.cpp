@@ -215,7 +215,8 @@ std::uint64_t TourIndex::skip(std::uint64_t tours, const CountQuestion& count_qu
 
 std::vector<search::Prefix> TourIndex::prefixes() const {
     std::vector<search::Prefix> all = counted_;
-    for (auto piece = ahead_.rbegin(); piece != ahead_.rend(); ++piece) all.push_back(piece->prefix);
+    std::transform(ahead_.rbegin(), ahead_.rend(), std::back_inserter(all),
+                   [](const Piece& piece) { return piece.prefix; });
     return all;
 }
 

@@ -3,7 +3,9 @@
 
 #include "board/move_graph.hpp"
 #include "frontier/engine.hpp"
+#include "frontier/splitting.hpp"
 #include "frontier/strip.hpp"
+#include "frontier/tree.hpp"
 
 namespace ktour {
 namespace {
@@ -22,6 +24,19 @@ void count(benchmark::State& state, const Problem& problem, const char* expected
     }
 }
 
+void count_in_parts(benchmark::State& state, const Problem& problem, const char* expected) {
+    const frontier::Graph graph = frontier::cycle_graph(problem).value();
+    for ([[maybe_unused]] const auto iteration : state) {
+        Run run({.threads = 1});
+        const frontier::Split split = frontier::choose_split(graph, run, {}).value();
+        std::set<frontier::Part> pending{""};
+        Count total;
+        frontier::Tree(graph, split, run)
+            .count(pending, {[&](const Count& cycles) { total += cycles; }}, static_cast<double>(split.part_states));
+        if ((total * graph.directions).to_string() != expected) state.SkipWithError("wrong count");
+    }
+}
+
 void forecast(benchmark::State& state, const Problem& problem) {
     Run run({.threads = 1});
     for ([[maybe_unused]] const auto iteration : state) benchmark::DoNotOptimize(frontier::forecast(problem, run));
@@ -36,7 +51,9 @@ void range(benchmark::State& state, std::uint32_t height, std::uint32_t longest)
         Run run({.threads = 1});
         Budget budget(run.memory());
         const frontier::Strip strip{height};
-        frontier::StripCounter counter({run, budget}, strip, longest);
+        frontier::Scratch scratch(budget, 1);
+        const frontier::Context context{run, budget, scratch};
+        frontier::StripCounter counter(context, strip, longest);
         for (std::uint32_t length = strip.shortest(); length <= longest; ++length) {
             benchmark::DoNotOptimize(counter.count(length));
         }
@@ -50,7 +67,7 @@ constexpr TourKind closed = TourKind::closed;
 BENCHMARK_CAPTURE(count, all_6x6, rectangle(6, 6, any), "6637920")->Unit(milliseconds);
 BENCHMARK_CAPTURE(count, all_7x7, rectangle(7, 7, any), "165575218320")->Unit(milliseconds);
 BENCHMARK_CAPTURE(count, closed_7x8, rectangle(7, 8, closed), "34524432316")->Unit(milliseconds);
-BENCHMARK_CAPTURE(count, closed_8x8, rectangle(8, 8, closed), "13267364410532")->Unit(milliseconds);
+BENCHMARK_CAPTURE(count_in_parts, closed_8x8, rectangle(8, 8, closed), "13267364410532")->Unit(milliseconds);
 BENCHMARK_CAPTURE(count, all_6x18, rectangle(6, 18, any), "200207456323829058582543925456")->Unit(milliseconds);
 BENCHMARK_CAPTURE(count, wazir_14x14, rectangle(14, 14, closed, "wazir"), "56126499620491437281263608")
     ->Unit(milliseconds);

@@ -12,6 +12,8 @@
 #include "board/move_graph.hpp"
 #include "files/output_file.hpp"
 #include "files/sha256.hpp"
+#include "frontier/splitting.hpp"
+#include "frontier/tree.hpp"
 #include "jobs/count.hpp"
 #include "jobs/list.hpp"
 #include "plan/dead_ends.hpp"
@@ -154,10 +156,37 @@ void project_search() {
     }
 }
 
-void project_frontier(std::uint32_t cols) {
-    const auto job = [=](Run& run) { count({{8, cols}, TourKind::closed}, {.engine = Engine::frontier}, run); };
+/// The time that one part takes, from the first step on, if each of its loops has as many workers as it can use.
+Profile path_to_part(const frontier::Graph& graph, const frontier::Split& split, const frontier::Part& part,
+                     unsigned workers) {
+    Run run({.threads = workers});
+    frontier::Tree tree(graph, split, run);
+    Profile profile;
+    // A probe is one task, so the observer is always called on the thread that runs the serial code.
+    std::optional<Seconds> last;
+    run.observe([&](const Run::Phase& phase) {
+        if (last) profile.serial += (Run::thread_time() - *last - phase.of_caller).count();
+        profile.longest += phase.longest.count();
+        last = Run::thread_time();
+    });
+    tree.probe(part);
+    return profile;
+}
+
+/// Brent's bound for a count by a stored plan: an even share of all the work, and the longest path.
+void project_frontier(std::string_view name, const Question& question) {
+    const frontier::Graph graph = frontier::cycle_graph(*move_graph(Rules(question))).value();
+    Run alone({.threads = 1});
+    const frontier::Split split = frontier::choose_split(graph, alone, {}).value();
+    std::set<frontier::Part> pending{""};
+    const double work = time_of(
+        [&] { frontier::Tree(graph, split, alone).count(pending, {}, static_cast<double>(split.part_states)); });
+    const frontier::Part& largest = std::ranges::max_element(split.parts, {}, &frontier::SizedPart::states)->part;
     for (const unsigned workers : worker_counts) {
-        print_row(fmt::format("frontier: closed 8x{}", cols), workers, profile_of_phases(workers, job));
+        Profile profile = path_to_part(graph, split, largest, workers);
+        profile.work = work - profile.serial;
+        profile.wall = profile.work / workers + profile.longest + profile.serial;
+        print_row(fmt::format("frontier: {}", name), workers, profile);
     }
 }
 
@@ -236,7 +265,8 @@ void project_many_files(const std::string& ending) {
 int main() {
     fmt::print("workload,workers,total_seconds,longest_task_seconds,serial_seconds,efficiency_bound\n");
     ktour::project_search();
-    for (const std::uint32_t cols : {8, 9}) ktour::project_frontier(cols);
+    ktour::project_frontier("closed 8x8", {{8, 8}, ktour::TourKind::closed});
+    ktour::project_frontier("all of 8x8", {{8, 8}});
     for (const char* ending : {".tours", ".txt.zst"}) ktour::project_output(ending);
     for (const char* ending : {".tours", ".txt.zst"}) ktour::project_many_files(ending);
 }

@@ -8,7 +8,7 @@ target_compile_definitions(test_support PUBLIC KTOUR_TEST_DIR="${CMAKE_CURRENT_S
 target_link_libraries(test_support PUBLIC ktour TBB::tbb fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest)
 
 # One program for each folder of the library. plan/ is tested through the jobs that use it.
-foreach(folder board run files formats read search frontier sample solve stream benchmark jobs)
+foreach(folder board run files formats read search order frontier sample solve stream benchmark jobs)
     ktour_sources(sources ${folder})
     add_executable(${folder}_tests ${sources})
     ktour_configure(${folder}_tests)

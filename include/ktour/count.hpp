@@ -39,6 +39,8 @@ struct CountOptions {
     bool memo = true;
     std::optional<Checkpoint> checkpoint = {};
     RunOptions run = {};
+    /// Count as this file says: a plan from make_plan(), or a record of the job, from any release.
+    std::string plan = {};
 };
 
 struct TableEntry {
@@ -94,5 +96,8 @@ struct Estimate {
 
 /// Predicts what count() would find and cost, within a few seconds.
 Estimate estimate_count(const Question& question, const CountOptions& options = {});
+
+/// The same for count_shard(). `tours` is that shard's share of them.
+Estimate estimate_shard(const Question& question, Shard shard, const CountOptions& options = {});
 
 }  // namespace ktour

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,21 @@ struct MergedCount {
 
 /// Adds up files that hold what count_shard() returned.
 MergedCount merge_counts(const std::vector<std::string>& paths, const MergeOptions& options = {});
+
+/// What the records of a count suggest, while some shards are missing or unfinished.
+struct MergeEstimate {
+    Question question;
+    std::uint32_t finished_shards = 0;
+    std::uint32_t shards = 0;
+    /// Of the predicted work.
+    double share_done = 0;
+    /// Nothing before any work is done.
+    std::optional<double> tours = {};
+    std::optional<Seconds> core_seconds_left = {};
+};
+
+/// Takes the records and checkpoints of some of a count's shards.
+MergeEstimate estimate_merge(const std::vector<std::string>& paths, const MergeOptions& options = {});
 
 struct MergedTours {
     Question question;

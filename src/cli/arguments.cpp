@@ -82,7 +82,8 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
             refuse("{} takes one file at a time, and {} is a second; run it once for each", command.name,
                    quote(operands[at]));
         }
-        if (command.operands.starts_with("BOARD") && parse_digits(operands.front()) && parse_digits(operands.back())) {
+        if (command.operands.find("BOARD") != std::string_view::npos && parse_digits(operands.front()) &&
+            parse_digits(operands.back())) {
             refuse("a board's size is one word; write {}x{}", operands.front(), operands.back());
         }
         refuse("{0} did not expect {1}; put a value with blanks in quotes, or see `ktour {0} --help`", command.name,

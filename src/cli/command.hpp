@@ -51,6 +51,7 @@ Command moves_command();
 Command verify_command();
 Command convert_command();
 Command draw_command();
+Command plan_command();
 Command merge_command();
 Command bench_command();
 

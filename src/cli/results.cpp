@@ -24,16 +24,17 @@ std::string key_text(const Question& question, Breakdown by, std::uint32_t key, 
 /// Whether a figure stands only for "more than a double holds".
 bool has_overflowed(double figure) { return figure >= std::numeric_limits<double>::max(); }
 
+template <class Describe>
+std::string about(double figure, const Describe& describe, std::string_view too_large) {
+    return has_overflowed(figure) ? fmt::format("over {}", too_large) : "about " + describe(figure);
+}
+
 std::string estimate_text(const Estimate& estimate) {
-    const auto about = [](double figure, const auto& describe, std::string_view too_large) {
-        return has_overflowed(figure) ? fmt::format("over {}", too_large) : "about " + describe(figure);
-    };
-    const auto number = [](double figure) { return fmt::format("{:.3g}", figure); };
-    std::string text = fmt::format("tours:  {}\ntime:   {} on {} thread{}, by {}\nmemory: {}\n",
-                                   estimate.tours ? about(*estimate.tours, number, "1e+308") : "unknown",
-                                   about(estimate.seconds.count(), describe_seconds, "1e+300 years"), estimate.threads,
-                                   estimate.threads == 1 ? "" : "s", engine_name(estimate.engine),
-                                   about(estimate.memory_bytes, describe_bytes, "1e+308 bytes"));
+    std::string text =
+        fmt::format("tours:  {}\ntime:   {} on {} thread{}, by {}\nmemory: {}\n", rough_number(estimate.tours),
+                    about(estimate.seconds.count(), describe_seconds, "1e+300 years"), estimate.threads,
+                    estimate.threads == 1 ? "" : "s", engine_name(estimate.engine),
+                    about(estimate.memory_bytes, describe_bytes, "1e+308 bytes"));
     if (estimate.output_bytes) {
         text += fmt::format("output: {}\n", about(*estimate.output_bytes, describe_bytes, "1e+308 bytes"));
     }
@@ -63,6 +64,12 @@ std::string estimate_json(const Question& question, const Estimate& estimate) {
 }
 
 }  // namespace
+
+std::string rough_number(std::optional<double> figure) {
+    return figure ? about(
+                        *figure, [](double number) { return fmt::format("{:.3g}", number); }, "1e+308")
+                  : "unknown";
+}
 
 void check_result_name(const std::string& path) {
     for (const std::string_view ending : {".gz", ".zst", ".xz", ".csv", ".npy", ".tours", ".svg"}) {

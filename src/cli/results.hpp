@@ -9,6 +9,9 @@
 
 namespace ktour::cli {
 
+/// `about 1.33e+13`, or `unknown`.
+std::string rough_number(std::optional<double> figure);
+
 /// Throws Error if a count, which is plain text or JSON, would get a name that promises something else.
 void check_result_name(const std::string& path);
 

@@ -25,6 +25,9 @@ constexpr Option shared_table[] = {
     {"undirected", "", "A tour and its reverse are one."},
     {"up-to-symmetry", "", "Reversal, rotations and reflections make no difference."},
 
+    {"by", "start|end|next|symmetry",
+     "Print a table: the count for each start or end square, for each move after the start or prefix, or the "
+     "classes with each order of symmetry."},
     {"output", "FILE", "Write to this file. Its name gives the format, and .zst or .gz compresses it.", 'o'},
     {"format", "squares|grid|csv|jsonl|npy|tours", "The format, whatever the file's name. The default is squares."},
     {"tours-per-file", "N",
@@ -139,6 +142,19 @@ Question add_question_options(const Arguments& arguments, Question question) {
 
 Question read_question(const Arguments& arguments, const std::string& board) {
     return add_question_options(arguments, read_board(arguments, board));
+}
+
+Breakdown read_breakdown(const Arguments& arguments) {
+    return arguments.choice<Breakdown>("by", 1).value_or(Breakdown::none);
+}
+
+Question read_counted_question(const Arguments& arguments) {
+    Question question = read_question(arguments, arguments.operands().front());
+    if (read_breakdown(arguments) != Breakdown::symmetry) return question;
+    if (question.equivalence == Equivalence::undirected)
+        refuse("--by symmetry counts classes up to symmetry; leave out --undirected");
+    question.equivalence = Equivalence::up_to_symmetry;
+    return question;
 }
 
 Notation read_notation(const Arguments& arguments) {

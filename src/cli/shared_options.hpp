@@ -7,6 +7,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/command.hpp"
+#include "ktour/count.hpp"
 #include "ktour/options.hpp"
 #include "ktour/output.hpp"
 #include "ktour/question.hpp"
@@ -35,6 +36,10 @@ Question add_question_options(const Arguments& arguments, Question question);
 
 /// Both of those.
 Question read_question(const Arguments& arguments, const std::string& board);
+
+Breakdown read_breakdown(const Arguments& arguments);
+/// The question of the BOARD operand, as --by makes it.
+Question read_counted_question(const Arguments& arguments);
 
 Notation read_notation(const Arguments& arguments);
 Output read_output(const Arguments& arguments);

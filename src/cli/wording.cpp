@@ -16,6 +16,7 @@ std::string respelled(std::string_view term) {
                                                                     {"estimate_count()", "--estimate"},
                                                                     {"estimate_list()", "--estimate"},
                                                                     {"estimate_sample()", "--estimate"},
+                                                                    {"merge_tours()", "-o"},
                                                                     {"form", "--from"},
                                                                     {"hole_chars", "--hole"},
                                                                     {"kind=closed", "--closed"},

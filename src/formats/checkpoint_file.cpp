@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "formats/sealed_json.hpp"
 
 namespace ktour {
 namespace {
@@ -25,6 +26,11 @@ std::string read_record_text(ByteSource& file) {
         if (file.read(text, std::min(ahead.find(stash_mark), ahead.size())) == 0) break;
     }
     return text;
+}
+
+Record::Job read_job(const std::string& path, Interrupt interrupt) {
+    FileSource file(path, std::move(interrupt));
+    return job_from_text(read_record_text(file), path);
 }
 
 CheckpointReader::CheckpointReader(const std::string& path, Interrupt interrupt)

@@ -17,6 +17,9 @@ namespace ktour {
 /// Reads a file as far as its record goes.
 std::string read_record_text(ByteSource& file);
 
+/// The job of a file that holds a plan, or a count's record.
+Record::Job read_job(const std::string& path, Interrupt interrupt = {});
+
 class CheckpointReader {
 public:
     /// Reads the record, and checks the whole file. Throws Error if it is damaged.

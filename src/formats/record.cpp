@@ -7,58 +7,109 @@
 #include "base/fail.hpp"
 #include "files/sha256.hpp"
 #include "formats/question_json.hpp"
+#include "formats/sealed_json.hpp"
+#include "formats/stored_plan.hpp"
 
 namespace ktour {
 namespace {
 
 constexpr std::array<std::string_view, 3> engine_names = {"auto", "search", "frontier"};
 constexpr std::array<std::string_view, 5> breakdown_names = {"none", "start", "end", "next", "symmetry"};
-/// A record's JSON is never deeper than this, and the JSON library recurses when it copies or prints.
-constexpr int max_record_depth = 8;
-
-/// Thrown for a field that is not as a record has it.
-struct DamagedRecord {};
 
 template <class Enum, std::size_t Size>
 Enum named(const nlohmann::json& value, const std::array<std::string_view, Size>& names) {
     const auto* found = std::ranges::find(names, value.get<std::string>());
-    if (found == names.end()) throw DamagedRecord{};
+    if (found == names.end()) throw DamagedField{};
     return static_cast<Enum>(found - names.begin());
-}
-
-template <class Number>
-Number record_number(const nlohmann::json& value) {
-    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > std::numeric_limits<Number>::max())
-        throw DamagedRecord{};
-    return value;
 }
 
 Count record_count(const nlohmann::json& value) { return Count::parse(value.get<std::string>()); }
 
+std::vector<std::vector<std::uint32_t>> record_pieces(const nlohmann::json& list) {
+    std::vector<std::vector<std::uint32_t>> pieces;
+    for (const auto& piece : list) {
+        auto& numbers = pieces.emplace_back();
+        for (const auto& number : piece) numbers.push_back(whole_number<std::uint32_t>(number));
+    }
+    return pieces;
+}
+
+Record::Job job_of(StoredPlan plan) {
+    return {"count",
+            plan.question,
+            plan.by,
+            Engine::frontier,
+            split_of(plan),
+            "",
+            std::make_shared<const StoredPlan>(std::move(plan))};
+}
+
+void add_plan(Record& record, const nlohmann::json& json) {
+    const Record::Job named = std::exchange(record.job, job_of(plan_from_json(json["plan"])));
+    const StoredPlan& plan = *record.job.plan;
+    if (named != record.job || record.divisor != plan.divisor ||
+        !std::ranges::equal(record.table, plan.keys, {}, &TableEntry::key)) {
+        throw DamagedField{"its plan is that of another job"};
+    }
+    record.covers = record_pieces(json.at("covers"));
+    const std::vector<TermPart> covered = stored_parts(plan, record.covers);
+    for (const TermPart& piece : stored_parts(plan, record.pending)) {
+        const auto after = std::ranges::upper_bound(covered, piece);
+        if (after == covered.begin() || after[-1].term != piece.term || !piece.part.starts_with(after[-1].part)) {
+            throw DamagedField{describe_part(piece) + " is pending, but is not among those that it covers"};
+        }
+    }
+}
+
+/// A question may name a cycle's start as its end, meaning that it returns there, and a record counts that entry so.
+/// But it is no tour's last square.
+bool is_other_end(const Record::Job& job, Square square) {
+    const Question& question = job.question;
+    if (question.board.size() == 1) return false;
+    if (job.by == Breakdown::start) return question.end == square;
+    return job.by == Breakdown::end && (question.prefix.empty() ? question.start : question.prefix.front()) == square;
+}
+
+/// Turns whatever `read` finds wrong into an Error.
+template <class Read>
+auto checked(std::string_view source, std::string_view wanted, const Read& read) {
+    std::string why;
+    try {
+        return read();
+    } catch (const nlohmann::json::parse_error& error) {
+        why = fmt::format("the JSON breaks off at byte {}", error.byte);
+    } catch (const nlohmann::json::exception&) {
+        why = "a field is missing, or of a wrong type";
+    } catch (const DamagedField& field) {
+        why = field.why;
+    }
+    refuse("{} is no {}, or is damaged: {}; check the name, or remove it and run its job again", quote(source), wanted,
+           why);
+}
+
 Record record_fields(const nlohmann::json& json) {
-    Record record{.job = {json.at("job"), question_from_json(json.at("question")),
-                          named<Breakdown>(json.at("by"), breakdown_names),
+    Record record{.job = {json.at("job"), question_from_json(json.at("question")), breakdown_named(json.at("by")),
                           named<Engine>(json.at("engine"), engine_names), json.at("split"), json.value("output", "")}};
     if (json.contains("shard")) {
-        record.shard = {record_number<std::uint32_t>(json["shard"].at("index")),
-                        record_number<std::uint32_t>(json["shard"].at("count"))};
-        if (record.shard->index >= record.shard->count || record.shard->count > Shard::max_count) throw DamagedRecord{};
+        record.shard = {whole_number<std::uint32_t>(json["shard"].at("index")),
+                        whole_number<std::uint32_t>(json["shard"].at("count"))};
+        if (record.shard->index >= record.shard->count || record.shard->count > Shard::max_count) throw DamagedField{};
     }
     record.finished = json.at("finished");
-    for (const auto& piece : json.at("pending")) {
-        auto& numbers = record.pending.emplace_back();
-        for (const auto& number : piece) numbers.push_back(record_number<std::uint32_t>(number));
-    }
+    record.pending = record_pieces(json.at("pending"));
     record.total = record_count(json.at("partial_sum"));
     for (const auto& entry : json.at("partial_table")) {
-        record.table.push_back({record_number<std::uint32_t>(entry.at(0)), record_count(entry.at(1))});
+        record.table.push_back({whole_number<std::uint32_t>(entry.at(0)), record_count(entry.at(1))});
     }
     record.divisor = record_count(json.at("divisor"));
     if (json.contains("writer")) record.writer = json["writer"].dump();
-    record.seconds = static_cast<double>(record_number<std::uint64_t>(json.at("microseconds"))) / 1e6;
-    record.tasks = record_number<std::uint64_t>(json.at("tasks"));
-    record.nodes = record_number<std::uint64_t>(json.at("nodes"));
-    if (record.divisor < 1 || (record.finished && !record.pending.empty())) throw DamagedRecord{};
+    record.seconds = static_cast<double>(whole_number<std::uint64_t>(json.at("microseconds"))) / 1e6;
+    record.core_seconds =
+        static_cast<double>(whole_number<std::uint64_t>(json.value("core_microseconds", json["microseconds"]))) / 1e6;
+    record.tasks = whole_number<std::uint64_t>(json.at("tasks"));
+    record.nodes = whole_number<std::uint64_t>(json.at("nodes"));
+    if (record.divisor < 1 || (record.finished && !record.pending.empty())) throw DamagedField{};
+    if (json.contains("plan")) add_plan(record, json);
     return record;
 }
 
@@ -67,11 +118,10 @@ Record record_fields(const nlohmann::json& json) {
 std::string_view engine_name(Engine engine) { return engine_names[static_cast<std::size_t>(engine)]; }
 std::string_view breakdown_name(Breakdown by) { return breakdown_names[static_cast<std::size_t>(by)]; }
 
+Breakdown breakdown_named(const nlohmann::json& name) { return named<Breakdown>(name, breakdown_names); }
+
 std::string record_to_text(const Record& record) {
-    nlohmann::json json = {{"ktour", "record"},
-                           {"format_version", Record::format_version},
-                           {"version", KTOUR_VERSION},
-                           {"job", record.job.verb},
+    nlohmann::json json = {{"job", record.job.verb},
                            {"question", question_to_json(record.job.question)},
                            {"by", breakdown_name(record.job.by)},
                            {"engine", engine_name(record.job.engine)},
@@ -82,41 +132,38 @@ std::string record_to_text(const Record& record) {
                            {"partial_table", nlohmann::json::array()},
                            {"divisor", record.divisor.to_string()},
                            {"microseconds", std::llround(record.seconds * 1e6)},
+                           {"core_microseconds", std::llround(record.core_seconds * 1e6)},
                            {"tasks", record.tasks},
                            {"nodes", record.nodes}};
     for (const TableEntry& entry : record.table) json["partial_table"].push_back({entry.key, entry.count.to_string()});
     if (record.shard) json["shard"] = {{"index", record.shard->index}, {"count", record.shard->count}};
     if (!record.job.output.empty()) json["output"] = record.job.output;
     if (!record.writer.empty()) json["writer"] = nlohmann::json::parse(record.writer);
-    // The checksum covers the other fields with sorted keys and no blanks, so a record survives being reindented.
-    json["sha256"] = sha256(json.dump());
-    return json.dump() + "\n";
-}
-
-void refuse_checksum(std::string_view source) {
-    refuse("{} is damaged: its checksum does not match; restore it, or remove it and run its job again", quote(source));
+    if (record.job.plan) json.update({{"plan", plan_to_json(*record.job.plan)}, {"covers", record.covers}});
+    return sealed(std::move(json), "record", Record::format_version);
 }
 
 Record record_from_text(std::string_view text, std::string_view source) {
-    const auto check_depth = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
-        if (depth > max_record_depth) throw DamagedRecord{};
-        return true;
-    };
-    try {
-        nlohmann::json json = nlohmann::json::parse(text, check_depth);
-        if (json.at("ktour") != "record") throw DamagedRecord{};
-        if (record_number<std::uint64_t>(json.at("format_version")) > Record::format_version) {
-            refuse("{} is a record of a later format than this ktour reads; upgrade ktour", quote(source));
-        }
-        const std::string checksum = json.at("sha256");
-        json.erase("sha256");
-        if (checksum != sha256(json.dump())) refuse_checksum(source);
-        return record_fields(json);
-    } catch (const nlohmann::json::exception&) {
-    } catch (const DamagedRecord&) {
+    return checked(source, "checkpoint or shard record",
+                   [&] { return record_fields(unsealed(text, "record", Record::format_version, source)); });
+}
+
+std::string plan_to_text(const StoredPlan& plan) {
+    return sealed(plan_to_json(plan), "plan", StoredPlan::format_version);
+}
+
+std::string split_of(const StoredPlan& plan) { return "stored plan " + sha256(plan_to_json(plan).dump()); }
+
+Record::Job job_from_text(std::string_view text, std::string_view source) {
+    // Only a record has this key.
+    if (text.find(R"("partial_sum")") != std::string_view::npos) {
+        Record::Job job = record_from_text(text, source).job;
+        if (job.verb != "count")
+            refuse("{} is the checkpoint of a list, and holds no plan; name a count's", quote(source));
+        return job;
     }
-    refuse("{} is no checkpoint or shard record, or is damaged; check the name, or remove it and run its job again",
-           quote(source));
+    return checked(source, "plan",
+                   [&] { return job_of(plan_from_json(unsealed(text, "plan", StoredPlan::format_version, source))); });
 }
 
 CountResult add_records(const std::vector<Record>& records) {
@@ -142,7 +189,10 @@ CountResult add_records(const std::vector<Record>& records) {
         sum = sum / first.divisor;
     };
     divide(result.count);
-    for (TableEntry& entry : result.by) divide(entry.count);
+    for (TableEntry& entry : result.by) {
+        divide(entry.count);
+        if (is_other_end(first.job, entry.key)) entry.count = 0;
+    }
     if (first.job.by == Breakdown::symmetry)
         std::erase_if(result.by, [](const TableEntry& entry) { return entry.count == 0; });
     return result;

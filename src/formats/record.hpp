@@ -3,17 +3,22 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ktour/count.hpp"
 
 namespace ktour {
 
+struct StoredPlan;
+
 struct Record {
-    static constexpr unsigned format_version = 1;
+    static constexpr unsigned format_version = 2;
     /// Far above what a record needs at 4,096 threads.
     static constexpr std::size_t max_bytes = std::size_t{256} << 20;
 
@@ -23,19 +28,28 @@ struct Record {
         Question question;
         Breakdown by = Breakdown::none;
         Engine engine = Engine::search;
-        /// The version of the plan and of the engine's split, which give `pending` and `shard` their meaning.
+        /// Names what gives `pending` and `shard` their meaning: the plan's digest, or the version of an engine's own
+        /// split.
         std::string split;
         /// For a listing: the format, notation and limit, in words.
         std::string output;
 
-        friend bool operator==(const Job&, const Job&) = default;
+        /// Of a count that has one. `split` stands for it in comparisons.
+        std::shared_ptr<const StoredPlan> plan = {};
+
+        bool operator==(const Job& other) const {
+            return std::tie(verb, question, by, engine, split, output) ==
+                   std::tie(other.verb, other.question, other.by, other.engine, other.split, other.output);
+        }
     };
 
     Job job;
     std::optional<Shard> shard;
     bool finished = false;
-    /// The work still to do. Each piece is a term of the plan, followed by a prefix or by the number of a part.
+    /// The work still to do. Each piece is a term of the plan, followed by a prefix, or by a part's digits or number.
     std::vector<std::vector<std::uint32_t>> pending;
+    /// With a plan: all the work of this record, done or not, in the same form.
+    std::vector<std::vector<std::uint32_t>> covers;
 
     /// For a count: the total so far and the table so far, each times `divisor`. Only the sum over all the work of all
     /// shards is divisible, and a part of it may be negative.
@@ -48,6 +62,7 @@ struct Record {
 
     /// What the work done so far took.
     double seconds = 0;
+    double core_seconds = 0;
     std::uint64_t tasks = 0;
     std::uint64_t nodes = 0;
 };
@@ -58,10 +73,16 @@ std::string record_to_text(const Record& record);
 /// Throws Error, naming `source`, if the text is no record, is damaged, or has a later format version.
 Record record_from_text(std::string_view text, std::string_view source);
 
-[[noreturn]] void refuse_checksum(std::string_view source);
+std::string plan_to_text(const StoredPlan& plan);
+/// What Record::Job::split is for a plan.
+std::string split_of(const StoredPlan& plan);
+/// The job of a plan's file, or of a count's record. Throws Error, naming `source` and the place, if it is neither.
+Record::Job job_from_text(std::string_view text, std::string_view source);
 
 std::string_view engine_name(Engine engine);
 std::string_view breakdown_name(Breakdown by);
+/// Throws DamagedField.
+Breakdown breakdown_named(const nlohmann::json& name);
 
 /// The finished records of all the shards of one count, added up. Throws Error if the sums are not divisible, which
 /// no complete set of sound records can cause.

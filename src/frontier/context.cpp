@@ -19,32 +19,46 @@ std::uint64_t room(const Run& run, std::size_t vertices) {
     return run.memory() - std::min(run.memory(), overhead(run.threads(), vertices));
 }
 
-std::span<const std::uint64_t> Arena::keep(unsigned worker, std::span<const std::uint64_t> words) {
-    Shelf& shelf = shelves_[worker];
-    if (shelf.free.size() < words.size()) {
-        // Tables grow with the shelf, so that little of it is empty, and come in whole huge pages when they can.
-        constexpr std::size_t least = 512;
-        constexpr std::size_t most = Budget::largest_spare / sizeof(std::uint64_t);
-        const std::size_t size = std::clamp(std::bit_floor(shelf.words / 2), least, most);
-        shelf.free = shelf.tables.emplace_back(*budget_, std::max(size, words.size()), Fill::anything);
-    }
-    const auto kept = shelf.free.first(words.size());
-    std::ranges::copy(words, kept.begin());
-    shelf.free = shelf.free.subspan(words.size());
-    shelf.words += words.size();
-    return kept;
+std::uint64_t scratch_bytes(std::uint64_t room, unsigned threads) {
+    constexpr std::uint64_t for_maps = 256 << 20;
+    constexpr std::uint64_t per_thread = 32 << 20;
+    constexpr std::uint64_t largest_share = 6;
+    return std::min(for_maps + per_thread * threads, room / largest_share);
+}
+
+std::uint64_t part_room(std::uint64_t memory, std::size_t vertices) {
+    const std::uint64_t tables = memory - std::min(memory, overhead(1, vertices));
+    return tables - scratch_bytes(tables, 1);
+}
+
+void check_room(const Run& run, std::size_t vertices) {
+    if (room(run, vertices) > 0) return;
+    refuse("a board of {} squares takes {} on {} threads before any counting, but the limit is {}; raise `memory`",
+           vertices, describe_bytes(static_cast<double>(overhead(run.threads(), vertices))), run.threads(),
+           describe_bytes(static_cast<double>(run.memory())));
+}
+
+void Arena::grow(Share& share, std::size_t size) {
+    // Tables grow with the share, so that little of it is empty, and come in whole huge pages when they can.
+    constexpr std::size_t least = 512;
+    constexpr std::size_t most = Budget::largest_spare / sizeof(std::uint64_t);
+    const std::size_t usual = std::clamp(std::bit_floor(share.words / 2), least, most);
+    share.free = share.tables.emplace_back(*budget_, std::max(usual, std::bit_ceil(size)), Fill::anything);
 }
 
 std::size_t Arena::words() const {
     std::size_t total = 0;
-    for (const Shelf& shelf : shelves_) total += shelf.words;
+    for (const Share& share : shares_) total += share.words;
     return total;
 }
 
 void Context::for_each(std::size_t count, const std::function<void(std::size_t, unsigned)>& body) const {
-    if (count == 1) {
-        run.throw_if_stopping();
-        return body(0, 0);
+    if (workers(count) == 1) {
+        for (std::size_t task = 0; task < count; ++task) {
+            run.throw_if_stopping();
+            body(task, 0);
+        }
+        return;
     }
     std::atomic<bool> out_of_room = false;
     run.for_each(count, [&](std::size_t task) {
@@ -60,14 +74,17 @@ void Context::for_each(std::size_t count, const std::function<void(std::size_t, 
 std::size_t Context::tasks_for(std::size_t work, std::size_t least) const {
     // However few the threads, tasks stay short enough to stop soon.
     constexpr std::size_t longest = 32;
-    return std::max(
-        {std::min(work / least, tasks_per_thread * run.threads()), work / (least * longest), std::size_t{1}});
+    return std::max({std::min(work / least, run.threads() == 1 ? 1 : tasks_per_thread * run.threads()),
+                     work / (least * longest), std::size_t{1}});
 }
 
 void refuse_for_memory(const Run& run) {
+    // If the threads' own buffers take most of the memory, it is they that are in the way.
+    const bool blames_threads = overhead(run.threads(), 0) - overhead(1, 0) > room(run, 0);
     refuse(
-        "the frontier engine's tables do not fit in {}, even in passes; raise `memory`, or ask about a smaller board",
-        describe_bytes(static_cast<double>(run.memory())));
+        "the frontier engine's tables do not fit in {}, even in small parts; raise `memory`,{} or ask about a smaller "
+        "board",
+        describe_bytes(static_cast<double>(run.memory())), blames_threads ? " lower `threads`," : "");
 }
 
 }  // namespace ktour::frontier

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "frontier/scratch.hpp"
 #include "run/budget.hpp"
 #include "run/run.hpp"
 
@@ -15,28 +16,51 @@ std::uint64_t overhead(unsigned threads, std::size_t vertices);
 /// What is left of the run's memory for tables.
 std::uint64_t room(const Run& run, std::size_t vertices);
 
+/// Of that room, what a Scratch gets beside parts. The engine is slower with less, but does with any.
+std::uint64_t scratch_bytes(std::uint64_t room, unsigned threads);
+/// How much of a process's memory is left for the tables of its parts.
+std::uint64_t part_room(std::uint64_t memory, std::size_t vertices);
+
+/// Throws Error unless the run's memory has room for a graph's order and steps, before they are made.
+void check_room(const Run& run, std::size_t vertices);
+
 /// Room for the lists of words that workers make, whose lengths nobody knows beforehand. All are freed together.
 class Arena {
 public:
     Arena() = default;
-    Arena(Budget& budget, unsigned workers) : budget_(&budget), shelves_(workers) {}
+    Arena(Budget& budget, unsigned workers) : budget_(&budget), shares_(workers) {}
 
-    /// A copy of `words`, on the shelf of a worker.
-    std::span<const std::uint64_t> keep(unsigned worker, std::span<const std::uint64_t> words);
+    /// Room for a worker's next list. It takes `size` words at most, and keep() says how many it did.
+    std::uint64_t* reserve(unsigned worker, std::size_t size) {
+        Share& share = shares_[worker];
+        if (share.free.size() < size) grow(share, size);
+        return share.free.data();
+    }
+    std::span<const std::uint64_t> keep(unsigned worker, std::size_t size) {
+        Share& share = shares_[worker];
+        share.words += size;
+        return std::exchange(share.free, share.free.subspan(size)).first(size);
+    }
+    std::span<const std::uint64_t> keep(unsigned worker, std::span<const std::uint64_t> words) {
+        std::ranges::copy(words, reserve(worker, words.size()));
+        return keep(worker, words.size());
+    }
+
     std::size_t words() const;
 
 private:
-    struct alignas(64) Shelf {
+    struct alignas(64) Share {
         std::vector<Table<std::uint64_t>> tables;
         std::span<std::uint64_t> free;
         std::size_t words = 0;
     };
 
+    void grow(Share& share, std::size_t size);
+
     Budget* budget_ = nullptr;
-    std::vector<Shelf> shelves_;
+    std::vector<Share> shares_;
 };
 
-/// Where the engine works: threads, and memory.
 struct Context {
     static constexpr std::size_t tasks_per_thread = 64;
     static constexpr std::size_t least_indices_per_task = 512;
@@ -54,11 +78,15 @@ struct Context {
         });
     }
 
+    /// Above the numbers of the workers that may take part in so many tasks.
+    unsigned workers(std::size_t tasks) const { return tasks == 1 || run.threads() == 1 ? 1 : run.threads(); }
+
     /// Into how many tasks to cut `work`, so that every thread has many but none is less than `least`.
     std::size_t tasks_for(std::size_t work, std::size_t least) const;
 
     Run& run;
     Budget& budget;
+    Scratch& scratch;
 };
 
 /// Piece `index` of `count` even pieces.

@@ -3,6 +3,8 @@
 #include <iterator>
 #include <utility>
 
+#include "frontier/sieves.hpp"
+
 namespace ktour::frontier {
 namespace {
 
@@ -13,6 +15,8 @@ constexpr std::size_t patterns_per_task = 2048;
 struct Shift {
     PatternTest test;
     Pattern change;
+    /// On the image.
+    PatternTest bounds;
 
     /// The patterns of `layer` that this takes to `bound` or above, if they pass the test, begin here. No pattern uses
     /// its top bit, so the sums can be compared as signed numbers.
@@ -87,13 +91,9 @@ void images_between(std::span<const Shift> shifts, Patterns layer, Pattern low, 
         const std::size_t before = found.size();
         for (std::size_t from = 0; from < sources.size(); from += patterns_per_task) {
             const Patterns batch = sources.subspan(from, std::min(patterns_per_task, sources.size() - from));
-            std::size_t size = found.size();
-            found.resize(size + batch.size());
-            for (const Pattern pattern : batch) {
-                found[size] = pattern + shift.change;
-                size += shift.test(pattern) ? 1 : 0;
-            }
-            found.resize(size);
+            const std::size_t size = found.size();
+            found.resize(size + batch.size() + sieve_slack);
+            found.resize(size + Sieves::fastest().images(batch, shift.test, shift.change, shift.bounds, &found[size]));
         }
         if (found.size() > before) ends.push_back(found.size());
     }
@@ -120,18 +120,23 @@ Layer images(const Context& context, std::span<const Shift> shifts, Patterns lay
 
 }  // namespace
 
-void Cursor::gallop(Pattern pattern) {
-    std::size_t stride = 8;
-    for (; at_ + stride < layer_.size() && layer_[at_ + stride] < pattern; stride *= 2) at_ += stride;
-    for (std::size_t size = std::min(stride, layer_.size() - at_); size > 0; size /= 2) {
-        at_ += layer_[at_ + size / 2] < pattern ? size - size / 2 : 0;
+std::size_t gallop(Patterns layer, std::size_t from, Pattern pattern) {
+    std::size_t stride = 16;
+    for (; from + stride < layer.size() && layer[from + stride] < pattern; stride *= 2) from += stride;
+    for (std::size_t size = std::min(stride, layer.size() - from); size > 0; size /= 2) {
+        from += layer[from + size / 2] < pattern ? size - size / 2 : 0;
     }
+    return from;
 }
 
-Layer successors(const Context& context, const Step& step, Patterns before) {
+Layer successors(const Context& context, const Step& step, Patterns before, PatternTest bounds) {
     std::vector<Shift> shifts;
-    for (const Choice& choice : step.choices) shifts.push_back({choice.before, choice.change});
+    for (const Choice& choice : step.choices) shifts.push_back({choice.before, choice.change, bounds});
     return images(context, shifts, before, std::nullopt);
+}
+
+Layer those_within(const Context& context, Patterns layer, PatternTest bounds) {
+    return images(context, std::array{Shift{.bounds = bounds}}, layer, std::nullopt);
 }
 
 Layer predecessors(const Context& context, const Step& step, Patterns after, Patterns before) {
@@ -159,7 +164,7 @@ std::vector<Layer> live_layers(const Context& context, std::span<const Step> ste
 
 Layer gather_patterns(const Context& context, std::size_t tasks,
                       const std::function<void(std::size_t, std::vector<Pattern>&)>& make) {
-    Arena arena(context.budget, tasks == 1 ? 1 : context.run.threads());
+    Arena arena(context.budget, context.workers(tasks));
     std::vector<Patterns> pieces(tasks);
     context.for_each(tasks, [&](std::size_t task, unsigned worker) {
         std::vector<Pattern> patterns;

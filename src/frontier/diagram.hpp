@@ -19,32 +19,38 @@ namespace ktour::frontier {
 using Patterns = std::span<const Pattern>;
 using Layer = Table<Pattern>;
 
-/// Finds rising patterns in a layer, in a time that grows with the logarithm of the distance from one to the next.
+std::size_t gallop(Patterns layer, std::size_t from, Pattern pattern);
+
+/// The first place from `from` on that has no lower pattern. It takes a time that grows with the logarithm of the
+/// distance, and no branch for a short one.
+inline std::size_t first_not_below(Patterns layer, std::size_t from, Pattern pattern) {
+    constexpr std::size_t near = 8;
+    if (from + near > layer.size() || layer[from + near - 1] < pattern) return gallop(layer, from, pattern);
+    std::size_t below = 0;
+    for (std::size_t at = 0; at < near - 1; ++at) below += layer[from + at] < pattern ? 1 : 0;
+    return from + below;
+}
+
+/// Finds rising patterns in a layer.
 class Cursor {
 public:
     explicit Cursor(Patterns layer) : layer_(layer) {}
 
     /// The index of `pattern`, which must be no lower than the one before.
     std::optional<std::size_t> find(Pattern pattern) {
-        constexpr std::size_t near = 4;
-        if (at_ + near <= layer_.size() && layer_[at_ + near - 1] >= pattern) {
-            at_ += (layer_[at_] < pattern) + (layer_[at_ + 1] < pattern) + (layer_[at_ + 2] < pattern);
-        } else {
-            gallop(pattern);
-            if (at_ == layer_.size()) return std::nullopt;
-        }
-        return layer_[at_] == pattern ? std::optional(at_) : std::nullopt;
+        at_ = first_not_below(layer_, at_, pattern);
+        return at_ < layer_.size() && layer_[at_] == pattern ? std::optional(at_) : std::nullopt;
     }
 
 private:
-    void gallop(Pattern pattern);
-
     Patterns layer_;
     std::size_t at_ = 0;
 };
 
-/// The patterns that a step leads to from those of `before`.
-Layer successors(const Context& context, const Step& step, Patterns before);
+/// The patterns that a step leads to from those of `before`, if they pass `bounds`.
+Layer successors(const Context& context, const Step& step, Patterns before, PatternTest bounds = {});
+
+Layer those_within(const Context& context, Patterns layer, PatternTest bounds);
 
 /// The patterns among `before` from which the step leads to one of `after`.
 Layer predecessors(const Context& context, const Step& step, Patterns after, Patterns before);

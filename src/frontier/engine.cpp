@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "frontier/pairing.hpp"
 #include "frontier/snapshot.hpp"
 
 namespace ktour::frontier {
@@ -81,24 +80,35 @@ std::optional<std::string> obstacle(const Problem& problem) {
 
 Forecast forecast(const Problem& problem, Run& run) {
     const auto graph = cycle_graph(problem);
-    if (!graph) return {};
-    Order order = choose_order(*graph, run);
-    Forecast result = forecast_of(*graph, order);
+    return graph ? forecast(*graph, run) : Forecast{};
+}
+
+Forecast forecast(const Graph& graph, Run& run) {
+    Order order = choose_order(graph, run);
+    Forecast result = forecast_of(graph, order);
     // The many terms of a table on a long strip would fill the memory with their orders.
     constexpr std::size_t most_kept_vertices = 256;
-    if (graph->size() <= most_kept_vertices) result.order = std::make_shared<const Order>(std::move(order));
+    if (graph.size() <= most_kept_vertices) result.order = std::make_shared<const Order>(std::move(order));
     return result;
 }
 
 struct Counter::State {
     explicit State(Run& given) : run(given) {}
 
+    void adopt(Order chosen) {
+        order = std::move(chosen);
+        parts = std::max(parts, order.parts);
+        if (!order.too_wide()) return;
+        refuse("the frontier engine follows at most {} squares at once, and this board needs {}; try a narrower one",
+               max_width, order.width);
+    }
+
     /// Counts some meetings in as many passes as the memory needs. Nobody knows how many states a pass has until it
     /// has run, so one that does not fit is halved, and later ones are kept as short.
     Count count_in_passes(const Context& context, Patterns meetings, const OnProgress& on_progress, Stash* stash) {
         // Shorter passes than this would have nearly all their work in common.
         const std::size_t most_passes = order.is_strip() ? 16 : 256 * order.parts;
-        const std::size_t shortest_pass = std::max<std::size_t>(halves->meetings().size() / most_passes, 1);
+        const std::size_t shortest_pass = std::max<std::size_t>(all->patterns().size() / most_passes, 1);
         Snapshot at = stash != nullptr && stash->left() > 0 ? take_snapshot(*stash, context.budget) : Snapshot{};
         if (at.meetings_done > meetings.size() || at.meetings_in_pass > meetings.size() - at.meetings_done) {
             refuse_foreign_work();
@@ -116,8 +126,9 @@ struct Counter::State {
                 at.memory = run.memory();
             }
             try {
+                if (at.fronts.empty()) at.fronts = first_fronts(context, sweeps());
                 const Patterns pass = meetings.subspan(at.meetings_done, at.meetings_in_pass);
-                at.sum += halves->count(context, pass, at.fronts, on_step);
+                at.sum += all->count(context, pass, at.fronts, on_step);
                 at.meetings_done += pass.size();
             } catch (const OutOfRoom&) {
                 // A pass that began with more memory is not thrown away, since it may yet be finished with that.
@@ -130,6 +141,8 @@ struct Counter::State {
         }
         return at.sum;
     }
+
+    std::size_t sweeps() const { return order.twin ? 1 : 2; }
 
     /// How many meetings to take after the first `done`.
     std::size_t next_pass(Patterns meetings, std::size_t done) const {
@@ -145,7 +158,9 @@ struct Counter::State {
     std::size_t parts = 1;
 
     Budget budget{0};
+    Scratch scratch{budget, run.threads()};
     std::optional<Halves> halves;
+    std::optional<Meetings> all;
     std::vector<std::size_t> part_bounds;
     std::size_t longest_pass = std::numeric_limits<std::size_t>::max();
 };
@@ -159,12 +174,12 @@ Counter::Counter(const Problem& problem, Run& run, std::uint32_t variant, std::s
     state_->graph = cycle_graph(problem);
     if (!state_->graph) return;
     const bool order_is_known = forecast != nullptr && forecast->order && variant == 0 && state_->parts == 1;
-    state_->order = order_is_known ? *forecast->order : choose_order(*state_->graph, run, variant, state_->parts);
-    state_->parts = std::max(state_->parts, state_->order.parts);
-    if (state_->order.too_wide()) {
-        refuse("the frontier engine follows at most {} squares at once, and this board needs {}; try a narrower one",
-               max_width, state_->order.width);
-    }
+    state_->adopt(order_is_known ? *forecast->order : choose_order(*state_->graph, run, variant, state_->parts));
+}
+
+Counter::Counter(const Graph& graph, Run& run, std::uint32_t variant) : state_(std::make_unique<State>(run)) {
+    state_->graph = graph;
+    state_->adopt(choose_order(graph, run, variant));
 }
 
 Counter::Counter(Counter&&) noexcept = default;
@@ -181,14 +196,15 @@ Count Counter::count(std::size_t part, const OnProgress& on_progress, Stash* sta
     run.throw_if_stopping();
     if (!state.graph || part >= state.order.parts) return 0;
     state.budget.set_limit(room(run, state.graph->size()));
-    const Context context{run, state.budget};
+    const Context context{run, state.budget, state.scratch};
     try {
-        if (!state.halves) {
-            state.halves.emplace(context, *state.graph, state.order);
-            state.part_bounds = even_bounds(state.halves->meetings(), state.order.parts);
+        if (!state.all) {
+            state.halves.emplace(*state.graph, state.order, state.sweeps());
+            state.all.emplace(context, *state.halves, Part(), first_fronts(context, state.sweeps()));
+            state.part_bounds = even_bounds(state.all->patterns(), state.order.parts);
         }
         const std::size_t first = state.part_bounds.at(part);
-        const Patterns meetings = state.halves->meetings().subspan(first, state.part_bounds.at(part + 1) - first);
+        const Patterns meetings = state.all->patterns().subspan(first, state.part_bounds.at(part + 1) - first);
         return state.count_in_passes(context, meetings, on_progress, is_one_part() ? stash : nullptr) *
                state.graph->directions;
     } catch (const OutOfRoom&) {

@@ -21,6 +21,7 @@ constexpr std::uint32_t split_version = 1;
 /// Why the engine cannot take this kind of problem, if it cannot. The calls below need a problem without an obstacle.
 std::optional<std::string> obstacle(const Problem& problem);
 
+struct Graph;
 struct Order;
 
 /// What counting a problem would cost. It depends on the problem alone.
@@ -41,6 +42,7 @@ struct Forecast {
 };
 
 Forecast forecast(const Problem& problem, Run& run);
+Forecast forecast(const Graph& graph, Run& run);
 
 /// The problem's answer, roughly, from a second or so of sampling. Nothing if the frontier is too wide, or if the
 /// sample found no tour although there may be one.
@@ -54,6 +56,8 @@ public:
     /// more than `least_parts`. The problem's own forecast may save time. Throws Error if the frontier is too wide.
     Counter(const Problem& problem, Run& run, std::uint32_t variant = 0, std::size_t least_parts = 1,
             const Forecast* forecast = nullptr);
+    /// For a graph that a plan has stored.
+    Counter(const Graph& graph, Run& run, std::uint32_t variant);
     Counter(Counter&&) noexcept;
     Counter& operator=(Counter&&) noexcept;
     ~Counter();

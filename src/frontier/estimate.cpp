@@ -62,7 +62,7 @@ std::vector<Particle> offspring(const std::vector<Particle>& particles, const St
         for (const Particle& parent : particles) {
             if (!choice.before(parent.pattern)) continue;
             const Pattern pattern = parent.pattern + choice.change;
-            const auto pairing = Splice<Wide>(choice, parent.pattern)(parent.pairing);
+            const auto pairing = Pairings<Wide>::spliced(parent.pairing, Splice::of(choice, parent.pattern));
             if (!pairing && pattern != step.finished) continue;
             children.push_back({pairing.value_or(0), pattern, parent.count * choice.weight});
         }

@@ -1,10 +1,6 @@
 #include "frontier/halves.hpp"
 
 #include <algorithm>
-#include <array>
-
-#include "base/fail.hpp"
-#include "frontier/join.hpp"
 
 namespace ktour::frontier {
 namespace {
@@ -17,111 +13,81 @@ SlotMap slot_map(const std::vector<Vertex>& cut, const Permutation& image) {
     return map;
 }
 
-std::size_t index_in(Patterns layer, Pattern pattern) {
-    return std::ranges::lower_bound(layer, pattern) - layer.begin();
-}
-
 }  // namespace
 
-Halves::Halves(const Context& context, const Graph& graph, const Order& order) : width_(order.cut.size()) {
+Halves::Halves(const Graph& graph, const Order& order, std::size_t sweeps) : width_(order.cut.size()) {
     for (const CutSymmetry& symmetry : order.symmetries) {
-        symmetries_.push_back({slot_map(order.cut, symmetry.image), symmetry.swaps_sides});
+        symmetries_.push_back({inverse(slot_map(order.cut, symmetry.image)), symmetry.swaps_sides});
     }
-    if (order.twin) to_first_ = slot_map(order.cut, *order.twin);
-    for (Slot slot = 0; slot < slot_count; ++slot) to_second_[to_first_[slot]] = slot;
-
-    sweeps_.resize(order.twin ? 1 : 2);
-    for (std::size_t side = 0; side < sweeps_.size(); ++side) {
-        sweeps_[side].steps = sweep_steps(graph, order.cut, order.sides[side]);
-        sweeps_[side].reachable = reachable_layers(context, sweeps_[side].steps, std::array<Pattern, 1>{0});
-    }
-    const Patterns first = sweeps_.front().reachable.back();
-    const Patterns second = sweeps_.back().reachable.back();
-    const std::size_t tasks = context.tasks_for(first.size(), Context::least_indices_per_task);
-    meetings_ = gather_patterns(context, tasks, [&](std::size_t task, std::vector<Pattern>& found) {
-        for (const Pattern pattern : piece_of(first, task, tasks)) {
-            if (class_size(pattern) > 0 && std::ranges::binary_search(second, partner(pattern))) {
-                found.push_back(pattern);
+    if (order.twin) twin_ = slot_map(order.cut, *order.twin);
+    for (unsigned side = 0; side < sweeps; ++side) {
+        const std::vector<Stage>& stages = order.sides[side];
+        sides_[side] = {sweep_steps(graph, order.cut, stages), std::vector<std::vector<std::size_t>>(width_)};
+        for (std::size_t step = 0; step < stages.size(); ++step) {
+            for (const EdgeId edge : stages[step].edges) {
+                for (const Vertex end : {graph.edges[edge].a, graph.edges[edge].b}) {
+                    const std::size_t slot = std::ranges::find(order.cut, end) - order.cut.begin();
+                    if (slot < width_) sides_[side].decided_at[slot].push_back(step);
+                }
             }
         }
-    });
+    }
+}
+
+std::pair<int, int> Halves::edges_of(unsigned side, std::size_t steps, std::size_t digit) const {
+    const auto& decided_at = sides_[side].decided_at[slot_of(digit)];
+    const auto undecided = std::ranges::lower_bound(decided_at, steps);
+    return {undecided - decided_at.begin(), decided_at.end() - undecided};
+}
+
+std::size_t Halves::settled(unsigned side, std::size_t digit) const {
+    const auto& decided_at = sides_[side].decided_at[slot_of(digit)];
+    return decided_at.empty() ? 0 : decided_at.back() + 1;
+}
+
+PatternTest Halves::bounds(unsigned side, std::size_t steps, const Part& part) const {
+    PatternTest test;
+    for (std::size_t digit = 0; digit < part.size(); ++digit) {
+        const auto [decided, undecided] = edges_of(side, steps, digit);
+        // Until a vertex has an edge, its slot may be another's.
+        if (decided == 0 && steps < sides_[side].steps.size()) continue;
+        const int degree = side == 0 ? part[digit] - '0' : '2' - part[digit];
+        test.require(slot_of(digit), std::max(degree - undecided, 0), degree);
+    }
+    return test;
+}
+
+int Halves::compare_image(const SlotSymmetry& symmetry, Pattern pattern, std::size_t lowest) const {
+    const Pattern source = symmetry.swaps_sides ? complement(pattern, width_) : pattern;
+    for (std::size_t slot = width_; slot-- > lowest && symmetry.sources[slot] >= lowest;) {
+        const auto image = static_cast<int>(degree_at(source, symmetry.sources[slot]));
+        if (const int excess = image - static_cast<int>(degree_at(pattern, static_cast<Slot>(slot)))) return excess;
+    }
+    return 0;
 }
 
 unsigned Halves::class_size(Pattern pattern) const {
     unsigned fixing = 1;
     for (const SlotSymmetry& symmetry : std::span(symmetries_).subspan(1)) {
-        const Pattern image = moved_pattern(symmetry.swaps_sides ? complement(pattern, width_) : pattern, symmetry.map);
-        if (image < pattern) return 0;
-        if (image == pattern) ++fixing;
+        const int excess = compare_image(symmetry, pattern, 0);
+        if (excess < 0) return 0;
+        if (excess == 0) ++fixing;
     }
     return static_cast<unsigned>(symmetries_.size()) / fixing;
 }
 
-std::vector<Layer> Halves::last_layers(const Context& context, Patterns meetings) const {
-    const bool twins = sweeps_.size() == 1;
-    Table<Pattern> wanted(context.budget, meetings.size() * (twins ? 2 : 1));
-    context.for_each_index(meetings.size(), [&](std::size_t at) {
-        wanted[at] = partner(meetings[at]);
-        if (twins) wanted[meetings.size() + at] = meetings[at];
-    });
-    std::vector<Layer> layers;
-    if (!twins) layers.emplace_back(context.budget, meetings);
-    layers.push_back(sorted_layer(context, std::move(wanted)));
-    return layers;
-}
-
-std::vector<std::vector<Layer>> Halves::layers_ahead(const Context& context, Patterns meetings,
-                                                     std::vector<Front>& fronts) const {
-    const bool goes_on = !fronts.empty();
-    if (goes_on && fronts.size() != sweeps_.size()) refuse_foreign_work();
-    const std::vector<Layer> last = last_layers(context, meetings);
-    std::vector<std::vector<Layer>> live;
-    std::vector<Front> starts;
-    for (std::size_t side = 0; side < sweeps_.size(); ++side) {
-        const auto& [steps, reachable] = sweeps_[side];
-        const std::size_t done = goes_on ? fronts[side].steps : 0;
-        if (done > steps.size()) refuse_foreign_work();
-        live.push_back(
-            live_layers(context, std::span(steps).subspan(done), std::span(reachable).subspan(done), last[side]));
-        const Patterns first = live.back().front();
-        if (goes_on && !std::ranges::equal(first, fronts[side].layer)) refuse_foreign_work();
-        if (!goes_on) starts.push_back({0, {context.budget, first}, Tally::start(context, first)});
-        live.back().erase(live.back().begin());
+bool Halves::is_void(const Part& part) const {
+    Pattern pattern = 0;
+    for (std::size_t digit = 0; digit < part.size(); ++digit) {
+        const auto degree = static_cast<std::size_t>(part[digit] - '0');
+        const Slot slot = slot_of(digit);
+        if (degree > sides_[0].decided_at[slot].size() || 2 - degree > sides_[1].decided_at[slot].size()) return true;
+        pattern += in_slot(slot, degree);
     }
-    if (!goes_on) fronts = std::move(starts);
-    return live;
-}
-
-Count Halves::count(const Context& context, Patterns meetings, std::vector<Front>& fronts,
-                    const std::function<void(double)>& on_step) const {
-    std::vector<std::vector<Layer>> ahead = layers_ahead(context, meetings, fronts);
-
-    // Progress is measured in patterns. The join takes about as long as a few of the last steps.
-    constexpr std::size_t steps_per_join = 3;
-    std::size_t done = 0;
-    std::size_t total = 1 + steps_per_join * meetings.size() * (sweeps_.size() == 1 ? 2 : 1);
-    for (const auto& layers : ahead) {
-        for (const Layer& layer : layers) total += layer.size();
-    }
-
-    for (std::size_t side = 0; side < sweeps_.size(); ++side) {
-        Front& front = fronts[side];
-        for (Layer& layer : ahead[side]) {
-            Tally tally = advance(context, sweeps_[side].steps[front.steps], front.layer, front.tally, layer);
-            front = {front.steps + 1, std::move(layer), std::move(tally)};
-            done += front.layer.size();
-            on_step(static_cast<double>(done) / static_cast<double>(total));
-        }
-    }
-
-    const Front& first = fronts.front();
-    const Front& second = fronts.back();
-    Table<Meeting> pairs(context.budget, meetings.size());
-    context.for_each_index(meetings.size(), [&](std::size_t at) {
-        const Pattern pattern = meetings[at];
-        pairs[at] = {index_in(first.layer, pattern), index_in(second.layer, partner(pattern)), class_size(pattern)};
-    });
-    return join(context, first.tally, second.tally, second.layer, to_first_, pairs);
+    const auto is_lower = [&](const SlotSymmetry& symmetry) {
+        return compare_image(symmetry, pattern, width_ - part.size()) < 0;
+    };
+    return std::ranges::any_of(symmetries_, is_lower);
 }
 
 }  // namespace ktour::frontier

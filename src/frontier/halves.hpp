@@ -1,66 +1,60 @@
-// Both sweeps of an order, and the patterns in which they meet. Tours that meet in different patterns are different
-// tours, so any set of patterns at the cut can be counted by itself, with only the states that lead to it. Parts and
-// passes are such sets, and so is one pattern from each class of symmetric ones.
+// Both sweeps of an order, and how their patterns meet at the cut. It holds no table, so all parts can share it.
 #pragma once
 
-#include <functional>
+#include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "frontier/tally.hpp"
-#include "ktour/number.hpp"
+#include "frontier/sweep.hpp"
 #include "order/order.hpp"
+#include "order/part.hpp"
 
 namespace ktour::frontier {
 
-/// Where a sweep stands after some steps.
-struct Front {
-    std::size_t steps = 0;
-    Layer layer = {};
-    Tally tally = {};
-};
-
 class Halves {
 public:
-    /// Builds the degree diagrams. Throws OutOfRoom.
-    Halves(const Context& context, const Graph& graph, const Order& order);
+    /// One sweep serves twin sides, but only for the whole.
+    Halves(const Graph& graph, const Order& order, std::size_t sweeps);
 
-    /// The first side's patterns at the cut that the second side can complete: the lowest of each symmetry class.
-    Patterns meetings() const { return meetings_; }
+    std::size_t width() const { return width_; }
+    std::span<const Step> steps(unsigned side) const { return sides_[side].steps; }
+    /// If the sides are twins: where the first one's slots lie in the second.
+    const std::optional<SlotMap>& twin() const { return twin_; }
 
-    /// The weighted number of cycles that meet in the classes of some of those patterns. Throws OutOfRoom.
-    ///
-    /// `fronts` follows the sweeps, and is whole after each step, when `on_step` hears what share of the work is done,
-    /// and after a throw. Given back with the same meetings, it makes the sweeps go on from there.
-    Count count(const Context& context, Patterns meetings, std::vector<Front>& fronts,
-                const std::function<void(double)>& on_step) const;
+    Slot slot_of(std::size_t digit) const { return static_cast<Slot>(width_ - 1 - digit); }
+    /// How many of a side's edges at a digit's vertex are decided after so many steps, and how many are not.
+    std::pair<int, int> edges_of(unsigned side, std::size_t steps, std::size_t digit) const;
+    /// After how many steps a side has decided all the edges of a digit's vertex.
+    std::size_t settled(unsigned side, std::size_t digit) const;
+    /// What a side's patterns must pass, after so many steps, to end in the part.
+    PatternTest bounds(unsigned side, std::size_t steps, const Part& part) const;
+
+    /// Of each class of symmetric patterns, only the lowest is joined. This is its class's size, or 0 for another.
+    unsigned class_size(Pattern pattern) const;
+    /// Whether it is plain from the part's own degrees that it has no pattern to join.
+    bool is_void(const Part& part) const;
 
 private:
-    struct Sweep {
+    struct SideSteps {
         std::vector<Step> steps;
-        std::vector<Layer> reachable;
+        /// For each slot of the cut, the step that decides each of its vertex's edges, rising.
+        std::vector<std::vector<std::size_t>> decided_at;
     };
 
     struct SlotSymmetry {
-        SlotMap map;
+        /// The slot whose vertex goes to each.
+        SlotMap sources;
         bool swaps_sides;
     };
 
-    /// The size of a pattern's class, or 0 if the pattern is not the lowest in it.
-    unsigned class_size(Pattern pattern) const;
-    /// The pattern of the last sweep that completes one of the first.
-    Pattern partner(Pattern pattern) const { return moved_pattern(complement(pattern, width_), to_second_); }
-    std::vector<Layer> last_layers(const Context& context, Patterns meetings) const;
-    /// Each sweep's live layers, from its front on. Sets up the fronts if there are none.
-    std::vector<std::vector<Layer>> layers_ahead(const Context& context, Patterns meetings,
-                                                 std::vector<Front>& fronts) const;
+    /// Compares a pattern's image with it, from the highest slot down, as far as the slots from `lowest` up tell.
+    int compare_image(const SlotSymmetry& symmetry, Pattern pattern, std::size_t lowest) const;
 
     std::size_t width_;
-    /// Only one if the sides are twins.
-    std::vector<Sweep> sweeps_;
+    std::array<SideSteps, 2> sides_;
     std::vector<SlotSymmetry> symmetries_;
-    SlotMap to_first_ = same_slots;
-    SlotMap to_second_ = same_slots;
-    Layer meetings_;
+    std::optional<SlotMap> twin_;
 };
 
 }  // namespace ktour::frontier

@@ -5,14 +5,10 @@
 #include <memory>
 #include <numeric>
 
-#include "frontier/products.hpp"
-#include "frontier/signature.hpp"
+#include "frontier/partners.hpp"
 
 namespace ktour::frontier {
 namespace {
-
-/// With fewer states on its shorter side, testing all pairs of a meeting is quicker than dividing it into cases.
-constexpr std::size_t least_divided = 1000;
 
 /// The cases of a meeting that one task takes: every `stride`-th mate of the last end, from `first` on.
 struct Mates {
@@ -20,108 +16,112 @@ struct Mates {
     unsigned stride = 1;
 };
 
-/// A function that takes the pattern's pairings to those of its image under `to_first`.
-template <class Pairing>
-auto renumbering(Pattern pattern, const SlotMap& to_first) {
-    const Pattern image = moved_pattern(pattern, to_first);
-    std::array<std::uint8_t, Splice<Pairing>::max_ends> numbers{};
-    unsigned ends = 0;
+/// The numbers that a pattern's loose ends have in its image under `map`.
+std::vector<std::uint8_t> numbers_in_image(Pattern pattern, const SlotMap& map) {
+    const Pattern image = moved_pattern(pattern, map);
+    std::vector<std::uint8_t> numbers;
+    numbers.reserve(max_width);
     for (Slot slot = 0; (pattern >> (2 * slot)) != 0; ++slot) {
-        if (degree_at(pattern, slot) == 1) numbers[ends++] = loose_ends_below(image, to_first[slot]);
+        if (degree_at(pattern, slot) == 1) numbers.push_back(loose_ends_below(image, map[slot]));
     }
-    return [=](Pairing pairing) {
-        Pairing result = 0;
-        for (unsigned end = 0; end < ends; ++end) {
-            result |= Splice<Pairing>::in_field(numbers[end], numbers[Splice<Pairing>::mate(pairing, end)]);
-        }
-        return result;
-    };
+    return numbers;
 }
 
-/// Joins the meetings whose pairings have this type.
-template <class Pairing>
-class MeetingJoiner {
-public:
-    MeetingJoiner(const Context& context, Products& products, std::size_t signatures)
-        : context_(context), products_(products), signer_(context.budget, signatures) {}
+enum class JoinMethod { pairs, arrays, cases };
 
-    /// The two sides of the meeting, or of the case in hand, that has so many ends.
-    std::array<Operand<Pairing>, 2>& sides(unsigned ends) { return levels_[ends / 2]; }
-
-    /// Joins sides(ends).
-    void add(unsigned ends, unsigned weight, Mates mates = {}) {
-        const auto& [one, other] = sides(ends);
-        const Operand<Pairing>& longer = one.size() < other.size() ? other : one;
-        const Operand<Pairing>& shorter = one.size() < other.size() ? one : other;
-        if (shorter.size() < least_divided && mates.stride == 1) {
-            return products_.add(sign(longer, ends, signatures_[0]), sign(shorter, ends, signatures_[1]), ends, weight);
-        }
-        auto& [merged, selected] = sides(ends - 2);
-        for (unsigned mate = mates.first; mate < ends - 1; mate += mates.stride) {
-            context_.run.throw_if_stopping();
-            const Splice<Pairing> path(mate, ends - 1);
-            selected.select(context_.budget, shorter, path);
-            if (selected.size() == 0) continue;
-            merged.merge(context_.budget, longer, path, ends - 2);
-            add(ends - 2, weight);
-        }
-    }
-
-private:
-    Signed sign(const Operand<Pairing>& side, unsigned ends, Table<std::uint64_t>& signatures) {
-        const std::size_t words = signature_words(ends);
-        signatures.make_room(context_.budget, side.size() * words);
-        std::uint64_t* signature = signatures.data();
-        for (const Pairing pairing : side.pairings())
-            signer_.sign(pairing, ends, std::exchange(signature, signature + words));
-        return {side.size(), signatures, side.counts()};
-    }
-
-    const Context& context_;
-    Products& products_;
-    Signer<Pairing> signer_;
-    std::array<Table<std::uint64_t>, 2> signatures_;
-    std::array<std::array<Operand<Pairing>, 2>, Splice<Pairing>::max_ends / 2 + 1> levels_;
-};
+/// The quickest way to join so many states. The limits were measured.
+JoinMethod join_method(std::size_t shorter, std::size_t longer, unsigned ends) {
+    constexpr std::size_t pairs_per_end = 32;
+    constexpr unsigned most_ends_of_small_arrays = 10;
+    constexpr std::size_t sparsest_arrays = 32;
+    const Rank pairings = all_pairings(ends);
+    if (ends <= 2 || shorter * longer <= std::min(pairings / 3, pairs_per_end * ends)) return JoinMethod::pairs;
+    const bool are_dense = ends <= Partners::max_array_ends && longer * sparsest_arrays >= pairings;
+    return are_dense || ends <= most_ends_of_small_arrays ? JoinMethod::arrays : JoinMethod::cases;
+}
 
 /// One worker's tables, and its share of the total.
 class Joiner {
 public:
     Joiner(const Context& context, const Tally& first, const Tally& second)
-        : budget_(context.budget),
+        : context_(context),
           first_(first),
           second_(second),
-          products_(context, digits_of(first) + digits_of(second) - 1),
-          narrow_(context, products_, first.arena.words() + second.arena.words()),
-          wide_(context, products_, (first.arena.words() + second.arena.words()) / 1024) {}
+          partners_(context),
+          products_((first.count_bits + second.count_bits) / digit_bits + 1 + 64 / digit_bits) {}
 
-    void add(const Meeting& meeting, Pattern second_pattern, const SlotMap& to_first, Mates mates) {
+    void add(const Meeting& meeting, Pattern second_pattern, const SlotMap* to_first, Mates mates) {
         const States first = first_.states[meeting.first];
         const States second = second_.states[meeting.second];
         if (first.empty() || second.empty()) return;
         const unsigned ends = loose_ends(second_pattern);
-        const auto add_with = [&]<class Pairing>(MeetingJoiner<Pairing>& joiner) {
-            auto& [one, other] = joiner.sides(ends);
-            one.load(budget_, first_, first, std::identity());
-            if (to_first == same_slots) {
-                other.load(budget_, second_, second, std::identity());
-            } else {
-                other.load(budget_, second_, second, renumbering<Pairing>(second_pattern, to_first));
-            }
-            joiner.add(ends, meeting.weight, mates);
-        };
-        return needs_wide(ends) ? add_with(wide_) : add_with(narrow_);
+        auto& [one, other] = sides_[ends / 2];
+        one.load(context_.budget, first_, first, ends);
+        other.load(context_.budget, second_, second, ends);
+        if (to_first != nullptr) {
+            const auto numbers = numbers_in_image(second_pattern, *to_first);
+            needs_wide(ends) ? other.renumber<Wide>(numbers) : other.renumber<Word>(numbers);
+        }
+        add_sides(ends, meeting.weight, mates);
     }
 
-    Count total() const { return products_.total(); }
+    Count total() const {
+        const Count two_to_the_64 = Count::from_limbs(std::array<Word, 2>{0, 1});
+        Count total;
+        for (std::size_t place = products_.size(); place-- > 0;) {
+            total = total * (Word{1} << digit_bits) + static_cast<Word>(products_[place]) +
+                    two_to_the_64 * static_cast<std::int64_t>(products_[place] >> 64);
+        }
+        return total;
+    }
 
 private:
-    Budget& budget_;
+    void add_sides(unsigned ends, unsigned weight, Mates mates = {}) {
+        const auto& [one, other] = sides_[ends / 2];
+        const Operand& longer = one.size() < other.size() ? other : one;
+        const Operand& shorter = one.size() < other.size() ? one : other;
+        const JoinMethod method =
+            mates.stride > 1 ? JoinMethod::cases : join_method(shorter.size(), longer.size(), ends);
+        if (method != JoinMethod::cases) {
+            // Summing is the dear part, and is done for each digit and each state.
+            const bool sums_longer = longer.places() < shorter.places();
+            return add_products(sums_longer ? shorter : longer, sums_longer ? longer : shorter, ends, weight, method);
+        }
+        auto& [merged, selected] = sides_[ends / 2 - 1];
+        for (unsigned mate = mates.first; mate < ends - 1; mate += mates.stride) {
+            context_.run.throw_if_stopping();
+            const Splice path{Splice::Kind::join, ends, mate, ends - 1};
+            selected.select(context_.budget, longer, path);
+            if (selected.size() == 0) continue;
+            merged.merge(context_, shorter, path);
+            add_sides(ends - 2, weight);
+        }
+    }
+
+    void add_products(const Operand& rows, const Operand& summed, unsigned ends, unsigned weight, JoinMethod method) {
+        const auto find_sums = method == JoinMethod::arrays ? &Partners::by_arrays : &Partners::by_pairs;
+        sums_.make_room(context_.budget, rows.size());
+        for (unsigned place = 0; place < summed.places(); ++place) {
+            (partners_.*find_sums)(rows.ranks(), summed, place, ends, sums_.data());
+            for (unsigned row_place = 0; row_place < rows.places(); ++row_place) {
+                const std::int64_t* digits = rows.digits(row_place);
+                SignedWide product = 0;
+                for (std::size_t row = 0; row < rows.size(); ++row) product += SignedWide{digits[row]} * sums_[row];
+                products_[place + row_place] += SignedWide{static_cast<Word>(product)} * weight;
+                products_[place + row_place + 64 / digit_bits] += (product >> 64) * weight;
+            }
+        }
+    }
+
+    const Context& context_;
     const Tally& first_;
     const Tally& second_;
-    Products products_;
-    MeetingJoiner<std::uint64_t> narrow_;
-    MeetingJoiner<Wide> wide_;
+    /// The two sides of the meeting, or of the case in hand, by their number of paths.
+    std::array<std::array<Operand, 2>, max_width / 2 + 1> sides_;
+    Partners partners_;
+    Table<std::int64_t> sums_;
+    /// By the place of the digit. Each gains less than 2^68 at a time, so no run lasts to overflow them.
+    std::vector<SignedWide> products_;
 };
 
 /// A run of meetings, or some cases of a single one that would hold up the other workers.
@@ -133,15 +133,10 @@ struct JoinTask {
 /// Tasks of about equal work. Meetings differ in it by millions to one.
 std::vector<JoinTask> join_tasks(const Context& context, const Tally& first, const Tally& second, Patterns second_layer,
                                  std::span<const Meeting> meetings) {
-    // Work is counted in words read. A meeting that is divided is read about once for each end.
     constexpr std::size_t least_work = 1 << 13;
     const Table<std::size_t> works(context.budget, meetings.size(), Fill::anything);
     context.for_each_index(meetings.size(), [&](std::size_t at) {
-        const std::size_t one = first.states[meetings[at].first].size();
-        const std::size_t other = second.states[meetings[at].second].size();
-        const unsigned ends = loose_ends(second_layer[meetings[at].second]);
-        const std::size_t readings = std::min<std::size_t>(std::min(one, other) / least_divided, ends);
-        works[at] = (one + other) * (1 + readings);
+        works[at] = first.states[meetings[at].first].size() + second.states[meetings[at].second].size();
     });
     const std::size_t total = std::accumulate(works.begin(), works.end(), std::size_t{1});
     const std::size_t wanted = std::max(total / (Context::tasks_per_thread * context.run.threads()), least_work);
@@ -151,8 +146,9 @@ std::vector<JoinTask> join_tasks(const Context& context, const Tally& first, con
         while (end < meetings.size() && work + works[end] <= wanted) work += works[end++];
         // Each slice loads both sides again, so they are kept longer than other tasks.
         const unsigned ends = loose_ends(second_layer[meetings[begin].second]);
+        const bool has_cases = context.run.threads() > 1 && ends > Partners::max_array_ends;
         const auto slices =
-            static_cast<unsigned>(std::min<std::size_t>(work / (4 * wanted) + 1, ends < 4 ? 1 : ends - 1));
+            static_cast<unsigned>(std::min<std::size_t>(work / (4 * wanted) + 1, has_cases ? ends - 1 : 1));
         for (unsigned slice = 0; slice < slices; ++slice)
             tasks.push_back({meetings.subspan(begin, end - begin), {slice, slices}});
     }
@@ -164,12 +160,13 @@ std::vector<JoinTask> join_tasks(const Context& context, const Tally& first, con
 Count join(const Context& context, const Tally& first, const Tally& second, Patterns second_layer,
            const SlotMap& to_first, std::span<const Meeting> meetings) {
     const std::vector<JoinTask> tasks = join_tasks(context, first, second, second_layer, meetings);
-    std::vector<std::unique_ptr<Joiner>> joiners(context.run.threads());
+    std::vector<std::unique_ptr<Joiner>> joiners(context.workers(tasks.size()));
+    const SlotMap* const renumbering = to_first == same_slots ? nullptr : &to_first;
     context.for_each(tasks.size(), [&](std::size_t at, unsigned worker) {
         auto& joiner = joiners[worker];
         if (!joiner) joiner = std::make_unique<Joiner>(context, first, second);
         for (const Meeting& meeting : tasks[at].meetings) {
-            joiner->add(meeting, second_layer[meeting.second], to_first, tasks[at].mates);
+            joiner->add(meeting, second_layer[meeting.second], renumbering, tasks[at].mates);
         }
     });
     Count total;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -14,91 +15,76 @@ namespace ktour::frontier {
 __extension__ using Wide = unsigned __int128;
 __extension__ using SignedWide = __int128;
 
-/// How many pairings `ends` loose ends have.
-constexpr std::uint64_t all_pairings(unsigned ends) { return ends < 2 ? 1 : (ends - 1) * all_pairings(ends - 2); }
+/// What a path does to the pairings of `ends` loose ends.
+struct Splice {
+    enum class Kind : unsigned {
+        keep,
+        open,    ///< A new path, whose ends get the numbers `one` and `other`, the lower first.
+        extend,  ///< End `one` moves on to a vertex that had no edge, and gets the number `other`.
+        join,    ///< Ends `one` and `other` meet, the lower first. That makes their mates each other's.
+    };
 
-/// Only its top bits are well mixed.
-template <class Pairing>
-constexpr std::uint64_t hash_of(Pairing pairing) {
-    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    const auto high = static_cast<std::uint64_t>(Wide{pairing} >> 64);
-    return (static_cast<std::uint64_t>(pairing) + high * golden_ratio) * golden_ratio;
-}
+    /// The path that a choice lays in a pattern.
+    static Splice of(const Choice& choice, Pattern before) {
+        const unsigned ends = loose_ends(before);
+        if (choice.edge_count == 0) return {Kind::keep, ends};
+        // Which ends of the path are loose is a toss-up, so this computes where it could branch.
+        const auto [low, high] = choice.ends;
+        const unsigned low_is_loose = degree_at(before, low) & 1;
+        const unsigned high_is_loose = degree_at(before, high) & 1;
+        const Pattern after = before + choice.change;
+        const unsigned at_low = loose_ends_below(low_is_loose != 0 ? before : after, low);
+        const unsigned at_high = loose_ends_below(high_is_loose != 0 ? before : after, high);
+        const unsigned exchange = (at_low ^ at_high) * (high_is_loose & ~low_is_loose);
+        const unsigned changes = at_low != at_high ? 1 : 0;
+        return {static_cast<Kind>((1 + low_is_loose + high_is_loose) * changes), ends, (at_low ^ exchange) * changes,
+                (at_high ^ exchange) * changes};
+    }
 
-/// What one choice does to the pairings of one pattern. Pairing is std::uint64_t, or Wide for more than sixteen ends.
+    unsigned ends_after() const { return kind == Kind::open ? ends + 2 : kind == Kind::join ? ends - 2 : ends; }
+
+    friend auto operator<=>(const Splice&, const Splice&) = default;
+
+    Kind kind = Kind::keep;
+    unsigned ends = 0;
+    unsigned one = 0;
+    unsigned other = 0;
+};
+
+/// Arithmetic on pairings of one size: std::uint64_t, or Wide for more than sixteen ends.
 template <class Pairing>
-class Splice {
+class Pairings {
 public:
     static constexpr unsigned field_bits = sizeof(Pairing) == 8 ? 4 : 5;
     static constexpr unsigned max_ends = sizeof(Pairing) == 8 ? 16 : 24;
 
-    enum class Kind { keep, open, extend, join };
-
-    Splice() = default;
-
-    /// Joins the ends `low` and `high`.
-    Splice(unsigned low, unsigned high) : kind_(Kind::join), one_(low), other_(high) {}
-
-    Splice(const Choice& choice, Pattern before) {
-        if (choice.edge_count == 0) return;
-        const Pattern after = before + choice.change;
-        const auto [low, high] = choice.ends;
-        const bool low_is_loose = degree_at(before, low) == 1;
-        const bool high_is_loose = degree_at(before, high) == 1;
-        one_ = loose_ends_below(low_is_loose ? before : after, low);
-        other_ = loose_ends_below(high_is_loose ? before : after, high);
-        used_ = below[loose_ends(after)];
-        if (low_is_loose == high_is_loose) {
-            kind_ = low_is_loose ? Kind::join : Kind::open;
-        } else if (one_ != other_) {
-            kind_ = Kind::extend;
-            if (high_is_loose) std::swap(one_, other_);
-        }
-    }
-
-    Kind kind() const { return kind_; }
-
     static unsigned mate(Pairing pairing, unsigned end) { return (pairing >> (field_bits * end)) & field_mask; }
     static Pairing in_field(unsigned end, Pairing value) { return value << (field_bits * end); }
 
-    /// Whether a join would close a cycle.
-    bool closes(Pairing pairing) const { return mate(pairing, one_) == other_; }
-
-    /// Nothing if it closes a cycle. Loops that must be fast ask for the kind once, and call what follows.
-    std::optional<Pairing> operator()(Pairing pairing) const {
-        switch (kind_) {
-            case Kind::open: return open(pairing);
-            case Kind::extend: return extend(pairing);
-            case Kind::join: return closes(pairing) ? std::nullopt : std::optional(join(pairing));
+    /// Nothing if the path closes a cycle.
+    static std::optional<Pairing> spliced(Pairing pairing, Splice splice) {
+        const auto [kind, ends, one, other] = splice;
+        switch (kind) {
+            case Splice::Kind::open: return open(pairing, one, other) & below[ends + 2];
+            case Splice::Kind::extend: return extend(pairing, one, other) & below[ends];
+            case Splice::Kind::join:
+                return mate(pairing, one) == other ? std::nullopt : std::optional(join(pairing, one, other));
             default: return pairing;
         }
     }
 
-    // In the sums below a field may overflow on the way. That is harmless, since the totals are in range.
-
-    /// A new path, whose ends get the numbers `one_` and `other_`.
-    Pairing open(Pairing pairing) const {
-        pairing += at_least(pairing, one_) + at_least(pairing, other_ - 1);
-        return insert(insert(pairing, one_, other_), other_, one_) & used_;
-    }
-
-    /// End `one_` moves on to a vertex that had no edge, and gets the number `other_`.
-    Pairing extend(Pairing pairing) const {
-        const bool rises = other_ > one_;
-        const Pairing correction = Pairing{other_} - one_ - (rises ? 0 : 1);
-        pairing += at_least(pairing, other_ + (rises ? 1 : 0)) - at_least(pairing, one_ + 1) +
-                   in_field(mate(pairing, one_), correction);
-        return insert(remove(pairing, one_), other_, mate(pairing, one_)) & used_;
-    }
-
-    /// Ends `one_` and `other_` meet, which makes their mates each other's. If they are each other's, their path
-    /// is only taken away.
-    [[gnu::always_inline]] Pairing join(Pairing pairing) const {
-        const unsigned a = mate(pairing, one_);
-        const unsigned b = mate(pairing, other_);
-        pairing ^= in_field(a, one_ ^ b) ^ in_field(b, other_ ^ a);
-        pairing -= at_least(pairing, one_ + 1) + at_least(pairing, other_ + 1);
-        return remove(remove(pairing, other_), one_);
+    /// Takes the paths off one by one, each time that of the last end, and calls `use` with the number that its mate
+    /// has among the ends that are left, and with how many others those are.
+    template <class Use>
+    static void each_last_mate(Pairing pairing, unsigned ends, const Use& use) {
+        Pairing numbers = own_numbers;
+        for (std::uint32_t left = (1U << ends) - 1; ends > 2; ends -= 2) {
+            const unsigned last = std::bit_width(left) - 1;
+            const unsigned its_mate = mate(pairing, last);
+            use(mate(numbers, its_mate), ends - 1);
+            numbers -= ones & ~below[its_mate + 1];
+            left ^= 1U << last | 1U << its_mate;
+        }
     }
 
 private:
@@ -112,6 +98,31 @@ private:
     }();
     static constexpr Pairing ones = below[max_ends] / field_mask;
     static constexpr Pairing tops = ones << (field_bits - 1);
+
+    static constexpr Pairing own_numbers = (ones * ones - ones) & below[max_ends];
+
+    // In the sums below a field may overflow on the way. That is harmless, since the totals are in range.
+
+    static Pairing open(Pairing pairing, unsigned one, unsigned other) {
+        pairing += at_least(pairing, one) + at_least(pairing, other - 1);
+        return insert(insert(pairing, one, other), other, one);
+    }
+
+    static Pairing extend(Pairing pairing, unsigned from, unsigned to) {
+        const bool rises = to > from;
+        const Pairing correction = Pairing{to} - from - (rises ? 0 : 1);
+        pairing += at_least(pairing, to + (rises ? 1 : 0)) - at_least(pairing, from + 1) +
+                   in_field(mate(pairing, from), correction);
+        return insert(remove(pairing, from), to, mate(pairing, from));
+    }
+
+    static Pairing join(Pairing pairing, unsigned one, unsigned other) {
+        const unsigned a = mate(pairing, one);
+        const unsigned b = mate(pairing, other);
+        pairing ^= in_field(a, one ^ b) ^ in_field(b, other ^ a);
+        pairing -= at_least(pairing, one + 1) + at_least(pairing, other + 1);
+        return remove(remove(pairing, other), one);
+    }
 
     /// 1 in each field that holds `bound` or more: the carry out of adding what the bound lacks to a full field.
     static Pairing at_least(Pairing pairing, unsigned bound) {
@@ -128,18 +139,13 @@ private:
     static Pairing insert(Pairing pairing, unsigned end, unsigned value) {
         return (pairing & below[end]) | ((pairing & ~below[end]) << field_bits) | in_field(end, value);
     }
-
-    Kind kind_ = Kind::keep;
-    unsigned one_ = 0;
-    unsigned other_ = 0;
-    Pairing used_ = 0;
 };
 
 /// The same pairing of `ends` ends in the other size.
 template <class To, class From>
 To repacked(From pairing, unsigned ends) {
     To result = 0;
-    for (unsigned end = 0; end < ends; ++end) result |= Splice<To>::in_field(end, Splice<From>::mate(pairing, end));
+    for (unsigned end = 0; end < ends; ++end) result |= Pairings<To>::in_field(end, Pairings<From>::mate(pairing, end));
     return result;
 }
 

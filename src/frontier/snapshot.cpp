@@ -1,6 +1,7 @@
 #include "frontier/snapshot.hpp"
 
 #include <array>
+#include <cstring>
 #include <string>
 
 #include "base/fail.hpp"
@@ -14,20 +15,43 @@ void put_numbers(const Stash::Put& put, Numbers... numbers) {
     put(std::as_bytes(std::span(words)));
 }
 
+/// The stash has pairings where the engine has ranks, and no count shares their words.
 template <class Pairing>
-bool are_pairings(States states, std::size_t stride, unsigned ends) {
-    for (std::size_t at = 0; at < states.size(); at += stride) {
-        const auto pairing = pairing_at<Pairing>(&states[at]);
+struct StoredStates {
+    static constexpr std::size_t pairing_words = sizeof(Pairing) / sizeof(Word);
+
+    static void write(States states, unsigned ends, Layout layout, std::vector<Word>& stored) {
+        for (const Word* state = states.data(); state != states.data() + states.size(); state += layout.stride()) {
+            const Wide pairing = pairing_of<Pairing>(layout.rank(state), ends);
+            for (unsigned word = 0; word < pairing_words; ++word) stored.push_back(pairing >> (64 * word));
+            for (unsigned word = 0; word < layout.count_words; ++word) stored.push_back(layout.count(state, word));
+        }
+    }
+
+    /// Converts in place.
+    static States read(std::span<Word> stored, unsigned ends, Layout layout) {
+        const std::size_t stride = pairing_words + layout.count_words;
+        if (stored.size() % stride != 0) refuse_foreign_work();
+        Word* next = stored.data();
+        for (std::size_t at = 0; at < stored.size(); at += stride, next += layout.stride()) {
+            Pairing pairing;
+            std::memcpy(&pairing, &stored[at], sizeof pairing);
+            if (!is_pairing(pairing, ends)) refuse_foreign_work();
+            layout.put(next, rank_of(pairing, ends), &stored[at + pairing_words]);
+        }
+        return {stored.data(), next};
+    }
+
+    static bool is_pairing(Pairing pairing, unsigned ends) {
         Pairing mirrored = 0;
         for (unsigned end = 0; end < ends; ++end) {
-            const unsigned mate = Splice<Pairing>::mate(pairing, end);
+            const unsigned mate = Pairings<Pairing>::mate(pairing, end);
             if (mate >= ends || mate == end) return false;
-            mirrored |= Splice<Pairing>::in_field(mate, end);
+            mirrored |= Pairings<Pairing>::in_field(mate, end);
         }
-        if (mirrored != pairing) return false;
+        return mirrored == pairing;
     }
-    return true;
-}
+};
 
 /// The checksum vouches for the counts. This checks what the engine relies on to stay within its tables.
 class SnapshotReader {
@@ -41,7 +65,7 @@ public:
         result.sum = Count::parse(digits);
         result.meetings_in_pass = number();
         result.memory = number();
-        while (stash_.left() > 0) result.fronts.push_back(front());
+        while (stash_.left() > 0) result.fronts.push_back(std::make_shared<const Front>(front()));
         return result;
     }
 
@@ -71,28 +95,27 @@ private:
         const std::uint64_t count_bits = number();
         expect(count_words <= most_count_words && count_bits / 64 < count_words);
         result.layer = Layer(budget_, length(2 * sizeof(Pattern)));
-        result.tally = {static_cast<unsigned>(count_words),
-                        static_cast<unsigned>(count_bits),
-                        {budget_, result.layer.size()},
-                        {budget_, 1}};
+        result.tally = {.count_words = static_cast<unsigned>(count_words),
+                        .count_bits = static_cast<unsigned>(count_bits),
+                        .is_packed = count_words == 1 && count_bits <= max_packed_count_bits,
+                        .states = {budget_, result.layer.size()},
+                        .arena = {budget_, 1}};
         for (std::size_t at = 0; at < result.layer.size(); ++at) {
             result.layer[at] = number();
-            result.tally.states[at] = result.tally.arena.keep(0, states(loose_ends(result.layer[at]), count_words));
+            result.tally.states[at] = result.tally.arena.keep(0, states(loose_ends(result.layer[at]), result.tally));
         }
         return result;
     }
 
     /// Good until the next call.
-    States states(unsigned ends, std::size_t count_words) {
-        const std::size_t size = length(sizeof(std::uint64_t));
-        const std::size_t stride = state_words(ends, count_words);
-        expect(ends < max_width && size % stride == 0);
+    States states(unsigned ends, const Tally& tally) {
+        const std::size_t size = length(sizeof(Word));
+        expect(ends < max_width && ends % 2 == 0);
         scratch_.make_room(budget_, size);
-        const std::span<std::uint64_t> words = scratch_.first(size);
+        const std::span<Word> words = scratch_.first(size);
         stash_.take(std::as_writable_bytes(words));
-        expect(needs_wide(ends) ? are_pairings<Wide>(words, stride, ends)
-                                : are_pairings<std::uint64_t>(words, stride, ends));
-        return words;
+        return (needs_wide(ends) ? StoredStates<Wide>::read : StoredStates<Word>::read)(words, ends,
+                                                                                        tally.layout(ends));
     }
 
     Stash& stash_;
@@ -108,11 +131,17 @@ void save_snapshot(const Snapshot& snapshot, Stash& stash) {
         put_numbers(put, snapshot.meetings_done, digits.size());
         put(std::as_bytes(std::span(digits)));
         put_numbers(put, snapshot.meetings_in_pass, snapshot.memory);
-        for (const auto& [steps, layer, tally] : snapshot.fronts) {
+        std::vector<Word> stored;
+        for (const auto& front : snapshot.fronts) {
+            const auto& [steps, layer, tally] = *front;
             put_numbers(put, steps, tally.count_words, tally.count_bits, layer.size());
             for (std::size_t at = 0; at < layer.size(); ++at) {
-                put_numbers(put, layer[at], tally.states[at].size());
-                put(std::as_bytes(tally.states[at]));
+                const unsigned ends = loose_ends(layer[at]);
+                stored.clear();
+                const auto write = needs_wide(ends) ? StoredStates<Wide>::write : StoredStates<Word>::write;
+                write(tally.states[at], ends, tally.layout(ends), stored);
+                put_numbers(put, layer[at], stored.size());
+                put(std::as_bytes(std::span(stored)));
             }
         }
     });

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "frontier/halves.hpp"
+#include "frontier/meetings.hpp"
 #include "run/stash.hpp"
 
 namespace ktour::frontier {
@@ -17,7 +17,7 @@ struct Snapshot {
     Count sum;
     /// The meetings of the pass in hand, and its sweeps if they have begun.
     std::uint64_t meetings_in_pass = 0;
-    std::vector<Front> fronts;
+    Fronts fronts;
     /// The memory of the run in which that pass began.
     std::uint64_t memory = 0;
 };

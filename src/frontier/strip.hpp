@@ -28,7 +28,7 @@ struct Strip {
 
 class StripCounter {
 public:
-    /// For a narrow strip, and lengths up to `longest`. The calls here throw OutOfRoom.
+    /// For a narrow strip, and lengths up to `longest`. The context must outlive it. The calls here throw OutOfRoom.
     StripCounter(const Context& context, const Strip& strip, std::uint32_t longest);
 
     /// Lengths must not fall from one call to the next.
@@ -45,7 +45,7 @@ private:
     Layer shifted(Patterns layer, bool forward) const;
     Layer united(Patterns one, Patterns other) const;
 
-    Context context_;
+    const Context& context_;
     Strip strip_;
     /// One column's, and the patterns that may be live in any column. The last layer is the first, shifted.
     std::vector<Step> steps_;

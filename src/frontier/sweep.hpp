@@ -42,6 +42,12 @@ constexpr SlotMap same_slots = [] {
     return map;
 }();
 
+constexpr SlotMap inverse(const SlotMap& map) {
+    SlotMap sources{};
+    for (Slot slot = 0; slot < slot_count; ++slot) sources[map[slot]] = slot;
+    return sources;
+}
+
 constexpr Pattern moved_pattern(Pattern pattern, const SlotMap& map) {
     Pattern image = 0;
     for (Slot slot = 0; pattern != 0; ++slot, pattern >>= 2) image |= in_slot(map[slot], pattern & 3);
@@ -54,7 +60,15 @@ public:
     void require(Slot slot, int least, int most);
 
     bool operator()(Pattern pattern) const {
-        return (((pattern & mask_) ^ wanted_) | (nonzero_ & ~(pattern | pattern >> 1))) == 0;
+        Pattern misses = 0;
+        add_misses(pattern, misses);
+        return misses == 0;
+    }
+
+    /// Sets a bit for each bound that is not met, of one pattern or of a vector of them.
+    template <class Words>
+    [[gnu::always_inline]] void add_misses(const Words& patterns, Words& misses) const {
+        misses |= ((patterns & mask_) ^ wanted_) | (nonzero_ & ~(patterns | patterns >> 1));
     }
 
 private:

@@ -3,16 +3,12 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
-#include <limits>
-#include <type_traits>
+#include <memory>
+
+#include "frontier/sieves.hpp"
 
 namespace ktour::frontier {
 namespace {
-
-using Word = std::uint64_t;
-
-/// All ones if the number whose top word this is is negative.
-Word sign_of(Word top) { return 0 - (top >> 63); }
 
 /// Adds `weight` times a count to a sum that has at least as many words.
 void add_multiple(std::span<Word> sum, std::span<const Word> count, int weight) {
@@ -27,220 +23,276 @@ void add_multiple(std::span<Word> sum, std::span<const Word> count, int weight) 
 /// By how many bits a step can raise the largest count. A choice takes at most `max_ends` pairings to any one.
 unsigned growth_bits(const Step& step) {
     unsigned factor = 0;
-    for (const Choice& choice : step.choices) factor += std::abs(choice.weight) * Splice<Wide>::max_ends;
+    for (const Choice& choice : step.choices) factor += std::abs(choice.weight) * Pairings<Wide>::max_ends;
     return std::bit_width(factor);
 }
 
-/// What a worker keeps from one task to the next.
-struct alignas(64) Scratch {
-    /// The states of the pattern at hand, and zeros after them.
-    Table<Word> states;
-    /// A hash table of their numbers, counted from `first_number`. Lower numbers are left over from earlier patterns,
-    /// and stand for empty places, so that the table need not be cleared.
-    Table<std::uint32_t> numbers;
-    std::uint32_t first_number = 1;
-    /// The bits of all counts, of negative ones inverted.
-    std::vector<Word> magnitudes;
-};
-
-/// The states of a predecessor, and the choice that leads from it.
+/// The states of a predecessor, and what the choice that leads from it does to them.
 struct Link {
-    const Choice* choice;
-    Pattern pattern;
     States states;
+    Splice splice;
+    int weight;
 };
 
-/// Collects the states of one pattern. If `short_counts`, all counts have one word.
-template <class Pairing, bool short_counts>
+/// One worker's share of a step. It adds up the states of one pattern after another.
 class Collector {
 public:
-    /// Gets ready for at most `most` distinct pairings.
-    Collector(Budget& budget, Scratch& scratch, unsigned from_count_words, unsigned to_count_words, std::size_t most)
-        : from_count_words_(from_count_words), to_count_words_(to_count_words) {
-        // A sparse table, because it is the collisions that cost: everything else goes without a branch.
-        // Only a small one can be very sparse and still stay in the cache.
-        const unsigned sparseness_bits = most < 1024 ? 4 : 2;
-        constexpr std::size_t most_numbers = std::numeric_limits<std::uint32_t>::max() / 2;
-        if (most >= most_numbers) throw OutOfRoom();
-        const unsigned bits = std::bit_width(most) + sparseness_bits;
-        scratch.states.make_room(budget, (most + 1) * to_words());
-        scratch.numbers.make_room(budget, std::size_t{1} << bits);
-        if (scratch.first_number > most_numbers) {
-            std::ranges::fill(scratch.numbers, 0);
-            scratch.first_number = 1;
-        }
-        states_ = scratch.states.data();
-        numbers_ = scratch.numbers.data();
-        first_number_ = scratch.first_number;
-        shift_ = 64 - bits;
+    Collector(const Context& context, const Tally& from, Tally& to, unsigned worker)
+        : context_(context), from_(from), to_(to), worker_(worker), magnitudes_(to.count_words) {}
+
+    States collect(std::span<const Link> links, unsigned ends) {
+        std::size_t words = 0;
+        for (const Link& link : links) words += link.states.size();
+        if (words == 0) return {};
+        const Rank pairings = all_pairings(ends);
+        const auto has_packed = [&](const Link& link) { return link.splice.ends <= max_packed_ends; };
+        const bool are_packed = from_.is_packed && to_.layout(ends).is_packed &&
+                                (ends < max_packed_ends || std::ranges::all_of(links, has_packed));
+        if (!are_packed) return by_hashing(links, words, ends);
+        const Link& first = links.front();
+        if (links.size() == 1 && first.splice.kind != Splice::Kind::join && first.weight == 1) return renumbered(first);
+
+        // An array that leaves the cache must be well used. Reading all of one pays unless it is nearly empty.
+        constexpr Rank cached_pairings = all_pairings(14);
+        constexpr std::size_t sparsest_array = 32;
+        constexpr std::size_t sparsest_scan = 8;
+        const bool is_sparse = pairings > cached_pairings && words * sparsest_array < pairings;
+        Word* const sums = is_sparse ? nullptr : context_.scratch.zeros(pairings + sieve_slack);
+        if (sums == nullptr) return by_hashing(links, words, ends);
+        return words * sparsest_scan < pairings ? in_array<true>(links, words, sums, pairings)
+                                                : in_array<false>(links, words, sums, pairings);
     }
 
-    /// Adds what a choice makes of some states. `completes` says that it closes the tour.
-    void add(const Link& link, bool completes) {
-        const auto never = [](auto) { return false; };
-        const unsigned ends = loose_ends(link.pattern);
-        if (needs_wide(ends) != std::is_same_v<Pairing, Wide>) return add_repacked(link, ends);
-        using Kind = typename Splice<Pairing>::Kind;
-        const Splice<Pairing> splice(*link.choice, link.pattern);
-        const auto closes = [=](Pairing pairing) { return splice.closes(pairing); };
-        switch (splice.kind()) {
-            case Kind::keep: return add_each<Pairing>(link, never, [](Pairing same) { return same; });
-            case Kind::open: return add_each<Pairing>(link, never, [=](Pairing old) { return splice.open(old); });
-            case Kind::extend: return add_each<Pairing>(link, never, [=](Pairing old) { return splice.extend(old); });
-            case Kind::join:
-                if (completes) return add_each<Pairing>(link, never, [](Pairing) { return Pairing{0}; });
-                return add_each<Pairing>(link, closes, [=](Pairing old) { return splice.join(old); });
+    /// Of the largest count so far.
+    unsigned count_bits() const {
+        unsigned bits = from_.count_bits;
+        for (unsigned word = 0; word < magnitudes_.size(); ++word) {
+            if (magnitudes_[word] != 0) bits = std::max<unsigned>(bits, 64 * word + std::bit_width(magnitudes_[word]));
         }
-    }
-
-    /// Moves the states to a shelf, and leaves the scratch ready for the next pattern.
-    States finish(Scratch& scratch, Arena& arena, unsigned worker) const {
-        const std::span<Word> states(states_, size_ * to_words());
-        for (unsigned word = pairing_words<Pairing>; word < to_words(); ++word) {
-            Word bits = 0;
-            for (std::size_t at = 0; at < states.size(); at += to_words()) {
-                bits |= states[at + word] ^ sign_of(states[at + to_words() - 1]);
-            }
-            scratch.magnitudes[word - pairing_words<Pairing>] |= bits;
-        }
-        const States kept = arena.keep(worker, states);
-        std::ranges::fill(states, 0);
-        scratch.first_number += size_;
-        return kept;
+        return bits;
     }
 
 private:
-    std::size_t to_words() const { return pairing_words<Pairing> + (short_counts ? 1 : to_count_words_); }
-
-    /// For the choices that lead across the limit of one word.
-    void add_repacked(const Link& link, unsigned ends) {
-        const Splice<Wide> splice(*link.choice, link.pattern);
-        if constexpr (std::is_same_v<Pairing, Wide>) {
-            const auto open = [=](Word old) { return splice.open(repacked<Wide>(old, ends)); };
-            add_each<Word>(
-                link, [](Word) { return false; }, open);
-        } else {
-            const auto join = [=](Wide old) { return repacked<Word>(splice.join(old), ends - 2); };
-            add_each<Wide>(
-                link, [=](Wide old) { return splice.closes(old); }, join);
-        }
-    }
-
-    template <class Old, class Drops, class Change>
-    void add_each(const Link& link, const Drops drops, const Change change) {
-        Collector local = *this;  // stores to the tables cannot alias a copy, so it stays in registers
-        const int weight = link.choice->weight;
-        const std::size_t stride = pairing_words<Old> + (short_counts ? 1 : from_count_words_);
-        const Word* const end = link.states.data() + link.states.size();
-        for (const Word* state = link.states.data(); state != end; state += stride) {
-            const auto pairing = pairing_at<Old>(state);
-            if (drops(pairing)) continue;
-            Word* sum = local.find_or_add(change(pairing)) + pairing_words<Pairing>;
-            if constexpr (short_counts) {
-                *sum += state[pairing_words<Old>] * weight;
-            } else {
-                add_multiple({sum, to_count_words_}, {state + pairing_words<Old>, from_count_words_}, weight);
+    /// Only a join makes two pairings one.
+    States renumbered(const Link& link) {
+        Word* out = to_.arena.reserve(worker_, link.states.size());
+        context_.scratch.maps.with_map(link.splice, link.states.size(), [out, states = link.states](const auto map) {
+            for (std::size_t at = 0; at < states.size(); ++at) {
+                out[at] = states[at] - packed_rank(states[at]) + map(packed_rank(states[at]));
             }
-        }
-        size_ = local.size_;
+        });
+        return to_.arena.keep(worker_, link.states.size());
     }
 
-    [[gnu::always_inline]] Word* find_or_add(Pairing pairing) {
-        for (Word place = hash_of(pairing);; place += Word{1} << shift_) {
-            std::uint32_t& entry = numbers_[place >> shift_];
-            const std::uint32_t number = std::min(entry - first_number_, size_);
-            Word* state = states_ + number * to_words();
-            // The state after the last is zero, so one test covers both a new pairing and a known one.
-            const auto found = pairing_at<Pairing>(state);
-            if (std::min(found, found ^ pairing) != 0) [[unlikely]] {
-                continue;
-            }
-            std::memcpy(state, &pairing, sizeof pairing);
-            entry = first_number_ + number;
-            size_ += number == size_ ? 1 : 0;
-            return state;
+    /// Adds up in an array by rank. Its last place takes the states that close a cycle.
+    template <bool lists_ranks>
+    States in_array(std::span<const Link> links, std::size_t words, Word* sums, Rank pairings) {
+        if (lists_ranks) listed_.make_room(context_.budget, words);
+        Word* const out = to_.arena.reserve(worker_, std::min(words, pairings) + sieve_slack);
+        std::uint32_t* listed = listed_.data();
+        for (const Link& link : links) {
+            context_.scratch.maps.with_map(link.splice, link.states.size(), [&](const auto map) {
+                const std::int64_t weight = link.weight;
+#pragma GCC unroll 2
+                for (const Word state : States(link.states)) {
+                    const Rank rank = map(packed_rank(state));
+                    sums[rank] += packed_count(state) * weight;
+                    if (lists_ranks) *listed++ = static_cast<std::uint32_t>(rank);
+                }
+            });
         }
+        sums[pairings] = 0;
+
+        if (!lists_ranks) return to_.arena.keep(worker_, drain_({sums, pairings}, out, magnitudes_.front()));
+
+        std::size_t size = 0;
+        Word magnitude = 0;
+        for (const Rank rank : listed_.first(words)) {
+            const Word sum = std::exchange(sums[rank], 0);
+            out[size] = sum << packed_rank_bits | rank;
+            size += sum != 0 ? 1 : 0;
+            magnitude |= sum ^ sign_of(sum);
+        }
+        magnitudes_.front() |= magnitude;
+        return to_.arena.keep(worker_, size);
     }
 
-    std::size_t from_count_words_;
-    std::size_t to_count_words_;
-    Word* states_;
-    std::uint32_t* numbers_;
-    std::uint32_t first_number_;
-    std::uint32_t size_ = 0;
-    unsigned shift_;
+    /// For counts of any length, and any number of ends.
+    States by_hashing(std::span<const Link> links, std::size_t words, unsigned ends) {
+        const Rank pairings = all_pairings(ends);
+        const std::size_t most = std::min(words / from_.layout(0).stride(), pairings);
+        const unsigned count_words = to_.count_words;
+        index_.reset(context_.budget, most);
+        sums_.make_room(context_.budget, most * count_words);
+        Word* out = to_.arena.reserve(worker_, most * to_.layout(ends).stride());
+        for (const Link& link : links) {
+            const Layout layout = from_.layout(link.splice.ends);
+            context_.scratch.maps.with_map(link.splice, link.states.size() / layout.stride(), [&](const auto map) {
+                for (const Word *state = link.states.data(), *end = state + link.states.size(); state != end;
+                     state += layout.stride()) {
+                    const Rank rank = map(layout.rank(state));
+                    if (rank == pairings) continue;
+                    Word* const sum = &sums_[std::size_t{index_.number_of(rank)} * count_words];
+                    const Word low = layout.count(state, 0);
+                    if (count_words == 1) {
+                        *sum += low * link.weight;
+                    } else {
+                        add_multiple({sum, count_words}, {layout.is_packed ? &low : state + 1, layout.count_words},
+                                     link.weight);
+                    }
+                }
+            });
+        }
+
+        const Layout layout = to_.layout(ends);
+        const std::size_t size = index_.ranks().size();
+        const Word* sum = sums_.data();
+        for (const Rank rank : index_.ranks()) {
+            for (unsigned word = 0; word < count_words; ++word)
+                magnitudes_[word] |= sum[word] ^ sign_of(sum[count_words - 1]);
+            layout.put(std::exchange(out, out + layout.stride()), rank, std::exchange(sum, sum + count_words));
+        }
+        std::fill_n(sums_.data(), size * count_words, 0);
+        return to_.arena.keep(worker_, size * layout.stride());
+    }
+
+    const Context& context_;
+    const Tally& from_;
+    Tally& to_;
+    unsigned worker_;
+    /// All zeros between two patterns.
+    Table<Word> sums_;
+    Table<std::uint32_t> listed_;
+    decltype(Sieves::drain) drain_ = Sieves::fastest().drain;
+    RankIndex index_;
+    /// The bits of all counts, of negative ones inverted.
+    std::vector<Word> magnitudes_;
 };
 
-/// One step of the count.
-struct Advance {
-    /// Fills in the states of some patterns of the next layer.
-    template <bool short_counts>
-    void pull(Patterns targets, States* results, Scratch& scratch, unsigned worker) const {
-        std::vector<Cursor> cursors(step.choices.size(), Cursor(before));
-        std::vector<Link> links;
-        for (const Pattern target : targets) {
-            links.clear();
-            for (std::size_t at = 0; at < cursors.size(); ++at) {
-                const Choice& choice = step.choices[at];
-                const Pattern source = target - choice.change;
-                const auto index = choice.after(target) ? cursors[at].find(source) : std::nullopt;
-                if (index) links.push_back({&choice, source, from.states[*index]});
+/// Finds the links of a batch of patterns, choice by choice. Whether a choice leads to a pattern is a toss-up, so the
+/// loops have no branch for it.
+class LinkFinder {
+public:
+    static constexpr std::size_t batch = 128;
+
+    LinkFinder(const Step& step, Patterns before, const Tally& from, std::size_t most_targets)
+        : step_(step),
+          before_(before),
+          from_(from),
+          places_(step.choices.size()),
+          links_(std::min(batch, most_targets) * step.choices.size()) {}
+
+    void rewind() { std::ranges::fill(places_, 0); }
+
+    /// For rising patterns, beyond those of the call before.
+    void find(Patterns targets) {
+        sizes_.fill(0);
+        for (std::size_t index = 0; index < step_.choices.size(); ++index) {
+            const Choice& choice = step_.choices[index];
+            std::size_t count = 0;
+            for (std::size_t at = 0; at < targets.size(); ++at) {
+                candidates_[count] = static_cast<std::uint8_t>(at);
+                count += choice.after(targets[at]) ? 1 : 0;
             }
-            *results++ = needs_wide(loose_ends(target)) ? collect<Wide, short_counts>(target, links, scratch, worker)
-                                                        : collect<Word, short_counts>(target, links, scratch, worker);
+            std::size_t found = 0;
+            std::size_t place = places_[index];
+            for (const std::uint8_t at : std::span(candidates_).first(count)) {
+                const Pattern source = targets[at] - choice.change;
+                place = first_not_below(before_, place, source);
+                if (place == before_.size()) break;
+                sources_[found] = place;
+                candidates_[found] = at;
+                found += before_[place] == source ? 1 : 0;
+            }
+            places_[index] = place;
+            for (std::size_t link = 0; link < found; ++link) {
+                const std::uint8_t at = candidates_[link];
+                const States states = from_.states[sources_[link]];
+                __builtin_prefetch(states.data());
+                // The path that finishes the tour may close its cycle, and leaves the only pairing as it is.
+                Link& made = links_[at * step_.choices.size() + sizes_[at]++];
+                made.states = states;
+                made.weight = choice.weight;
+                made.splice = Splice::of(choice, targets[at] - choice.change);
+                if (targets[at] == step_.finished) made.splice = {};
+            }
         }
     }
 
-    template <class Pairing, bool short_counts>
-    States collect(Pattern target, std::span<const Link> links, Scratch& scratch, unsigned worker) const {
-        std::size_t words = 0;
-        for (const Link& link : links) words += link.states.size();
-        const auto most = std::min<std::uint64_t>(words / (1 + from.count_words), all_pairings(loose_ends(target)));
-        Collector<Pairing, short_counts> collector(budget, scratch, from.count_words, to.count_words, most);
-        for (const Link& link : links) collector.add(link, target == step.finished);
-        return collector.finish(scratch, to.arena, worker);
+    std::span<const Link> links(std::size_t at) const {
+        return {links_.data() + at * step_.choices.size(), sizes_[at]};
     }
 
-    Budget& budget;
-    const Step& step;
-    Patterns before;
-    const Tally& from;
-    Tally& to;
+private:
+    const Step& step_;
+    Patterns before_;
+    const Tally& from_;
+    /// For each choice, where its last source was in the layer.
+    std::vector<std::size_t> places_;
+    std::vector<Link> links_;
+    std::array<std::uint32_t, batch> sizes_{};
+    std::array<std::uint8_t, batch> candidates_{};
+    std::array<std::size_t, batch> sources_{};
 };
+
+/// Fills in the states of some patterns of the next layer.
+void pull(Patterns targets, States* results, LinkFinder& finder, Collector& collector) {
+    finder.rewind();
+    for (std::size_t first = 0; first < targets.size(); first += LinkFinder::batch) {
+        const Patterns batch = targets.subspan(first, std::min(LinkFinder::batch, targets.size() - first));
+        finder.find(batch);
+        for (std::size_t at = 0; at < batch.size(); ++at)
+            *results++ = collector.collect(finder.links(at), loose_ends(batch[at]));
+    }
+}
+
+struct alignas(64) Puller {
+    LinkFinder finder;
+    Collector collector;
+};
+
+Tally advance_as(bool is_packed, const Context& context, const Step& step, Patterns before, const Tally& tally,
+                 Patterns after) {
+    constexpr std::size_t least_words_per_task = 16384;
+    const std::size_t work =
+        tally.arena.words() * std::min<std::size_t>(after.size(), before.size()) / (before.size() + 1) + after.size();
+    const std::size_t tasks = std::clamp<std::size_t>(after.size(), 1, context.tasks_for(work, least_words_per_task));
+    Tally next{.count_words = std::max((tally.count_bits + growth_bits(step)) / 64 + 1, tally.count_words),
+               .states = {context.budget, after.size(), Fill::anything},
+               .arena = {context.budget, context.workers(tasks)}};
+    next.is_packed = is_packed && next.count_words == 1;
+
+    std::vector<std::unique_ptr<Puller>> pullers(context.workers(tasks));
+    context.for_each(tasks, [&](std::size_t task, unsigned worker) {
+        auto& puller = pullers[worker];
+        if (!puller)
+            puller =
+                std::make_unique<Puller>(Puller{{step, before, tally, after.size()}, {context, tally, next, worker}});
+        const Patterns targets = piece_of(after, task, tasks);
+        pull(targets, next.states.data() + (targets.data() - after.data()), puller->finder, puller->collector);
+    });
+    for (const auto& puller : pullers) {
+        if (puller) next.count_bits = std::max(next.count_bits, puller->collector.count_bits());
+    }
+    return next;
+}
 
 }  // namespace
 
 Tally Tally::start(const Context& context, Patterns layer) {
+    constexpr std::array<Word, 1> one_way{Word{1} << packed_rank_bits};
     Tally tally{.states = {context.budget, layer.size()}, .arena = {context.budget, 1}};
-    if (!layer.empty() && layer.front() == 0) tally.states.front() = tally.arena.keep(0, std::array<Word, 2>{0, 1});
+    if (!layer.empty() && layer.front() == 0) tally.states.front() = tally.arena.keep(0, one_way);
     return tally;
 }
 
 Tally advance(const Context& context, const Step& step, Patterns before, const Tally& tally, Patterns after) {
-    constexpr std::size_t least_words_per_task = 8192;
-    const std::size_t work = tally.arena.words() + after.size();
-    const std::size_t tasks = std::clamp<std::size_t>(after.size(), 1, context.tasks_for(work, least_words_per_task));
-    const unsigned workers = tasks == 1 ? 1 : context.run.threads();
-    const unsigned count_words = std::max((tally.count_bits + growth_bits(step)) / 64 + 1, tally.count_words);
-    Tally next{.count_words = count_words,
-               .states = {context.budget, after.size(), Fill::anything},
-               .arena = {context.budget, workers}};
-
-    const auto pull = count_words == 1 ? &Advance::pull<true> : &Advance::pull<false>;
-    const Advance job{context.budget, step, before, tally, next};
-    std::vector<Scratch> scratches(workers);
-    context.for_each(tasks, [&](std::size_t task, unsigned worker) {
-        const Patterns targets = piece_of(after, task, tasks);
-        scratches[worker].magnitudes.resize(count_words);
-        (job.*pull)(targets, next.states.data() + (targets.data() - after.data()), scratches[worker], worker);
-    });
-    for (const Scratch& scratch : scratches) {
-        for (unsigned word = 0; word < scratch.magnitudes.size(); ++word) {
-            const unsigned bits = std::bit_width(scratch.magnitudes[word]);
-            if (bits > 0) next.count_bits = std::max(next.count_bits, 64 * word + bits);
-        }
+    // Sums are made in whole words, so that a count which outgrows its packing shows. That step is then made again.
+    if (tally.is_packed) {
+        Tally next = advance_as(true, context, step, before, tally, after);
+        if (!next.is_packed || next.count_bits <= max_packed_count_bits) return next;
     }
-    return next;
+    return advance_as(false, context, step, before, tally, after);
 }
 
 Tally advance_through(const Context& context, std::span<const Step> steps, std::span<const Layer> layers, Tally tally) {

@@ -9,38 +9,50 @@
 #include <span>
 
 #include "frontier/diagram.hpp"
-#include "frontier/pairing.hpp"
+#include "frontier/ranks.hpp"
 
 namespace ktour::frontier {
 
-/// The states of one pattern, end to end. A state is a pairing and then its count, in two's complement, least
-/// significant word first. The pairing is Wide only if the pattern has too many loose ends for one word.
-using States = std::span<const std::uint64_t>;
+/// The states of one pattern, end to end.
+using States = std::span<const Word>;
 
-template <class Pairing>
-constexpr unsigned pairing_words = sizeof(Pairing) / sizeof(std::uint64_t);
+/// All ones if the number whose top word this is is negative.
+constexpr Word sign_of(Word top) { return 0 - (top >> 63); }
 
-constexpr bool needs_wide(unsigned ends) { return ends > Splice<std::uint64_t>::max_ends; }
+constexpr unsigned max_packed_ends = 16;
+constexpr unsigned packed_rank_bits = std::bit_width(all_pairings(max_packed_ends));
+constexpr unsigned max_packed_count_bits = 63 - packed_rank_bits;
 
-constexpr std::size_t state_words(unsigned ends, std::size_t count_words) {
-    return (needs_wide(ends) ? pairing_words<Wide> : 1) + count_words;
-}
+constexpr Rank packed_rank(Word state) { return state & ((Word{1} << packed_rank_bits) - 1); }
+constexpr std::int64_t packed_count(Word state) { return static_cast<std::int64_t>(state) >> packed_rank_bits; }
 
-template <class Pairing>
-Pairing pairing_at(const std::uint64_t* state) {
-    Pairing pairing;
-    std::memcpy(&pairing, state, sizeof pairing);
-    return pairing;
-}
+/// A state is a rank and then its count, in two's complement, least significant word first. The sweeps are bound by
+/// the bytes that they move, so where both fit they are packed into one word.
+struct Layout {
+    std::size_t stride() const { return is_packed ? 1 : 1 + count_words; }
+    Rank rank(const Word* state) const { return is_packed ? packed_rank(*state) : *state; }
+    Word count(const Word* state, unsigned word) const { return is_packed ? packed_count(*state) : state[1 + word]; }
+
+    void put(Word* state, Rank rank, const Word* count) const {
+        if (!is_packed) std::memmove(state + 1, count, count_words * sizeof(Word));
+        *state = is_packed ? *count << packed_rank_bits | rank : rank;
+    }
+
+    unsigned count_words = 1;
+    bool is_packed = false;
+};
 
 struct Tally {
     /// Before a sweep's first step: one way to reach pattern 0, if it is in the layer, and none for the others.
     static Tally start(const Context& context, Patterns layer);
 
+    Layout layout(unsigned ends) const { return {count_words, is_packed && ends <= max_packed_ends}; }
+
     /// This grows from layer to layer as the counts do, so that small counts do not pay for large ones.
     unsigned count_words = 1;
     /// Every count lies within plus and minus 2 to this power.
     unsigned count_bits = 1;
+    bool is_packed = true;
     /// By the pattern's index in its layer.
     Table<States> states;
     Arena arena;

@@ -152,6 +152,12 @@ std::optional<Graph> cycle_graph(const Problem& problem) {
     return graph;
 }
 
+Permutation composed(const Permutation& first, const Permutation& second) {
+    Permutation image;
+    for (const Vertex vertex : first) image.push_back(second[vertex]);
+    return image;
+}
+
 std::vector<Permutation> automorphisms(const Graph& graph) {
     std::vector<Permutation> group;
     BoundingBox box;

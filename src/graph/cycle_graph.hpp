@@ -49,6 +49,8 @@ struct Graph {
 /// those that this rules out are gone. Nothing if that shows that there is no cycle.
 std::optional<Graph> cycle_graph(const Problem& problem);
 
+Permutation composed(const Permutation& first, const Permutation& second);
+
 /// The rotations and reflections that map the graph to itself, weights and all. The identity is first.
 std::vector<Permutation> automorphisms(const Graph& graph);
 

@@ -10,4 +10,7 @@ namespace ktour {
 CountResult count(const Question& question, const CountOptions& options, Run& run);
 Estimate estimate_count(const Question& question, const CountOptions& options, Run& run);
 
+/// About how many tours there are, by sampling; nothing if that could not tell.
+std::optional<double> estimate_tours(const Question& question, Run& run);
+
 }  // namespace ktour

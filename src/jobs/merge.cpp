@@ -147,18 +147,6 @@ private:
 }  // namespace
 }  // namespace merging
 
-MergedCount merge_counts(const std::vector<std::string>& paths, const MergeOptions& options) {
-    const Run run(options.run);
-    const std::vector<merging::ShardFile> shards = merging::audit(paths, run);
-    if (!std::holds_alternative<Record>(shards.front().content)) {
-        refuse("these shards hold tours, and no count; join them with merge_tours()");
-    }
-    std::vector<Record> records;
-    records.reserve(shards.size());
-    for (const merging::ShardFile& shard : shards) records.push_back(shard.record());
-    return {records.front().job.question, records.front().job.by, add_records(records), shards.front().shard.count};
-}
-
 MergedTours merge_tours(const std::vector<std::string>& paths, const Output& output, const MergeOptions& options) {
     Run run(options.run);
     const bool are_folders = std::ranges::any_of(paths, names_many_files);

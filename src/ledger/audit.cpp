@@ -8,6 +8,7 @@
 
 #include "base/fail.hpp"
 #include "formats/checkpoint_file.hpp"
+#include "formats/stored_plan.hpp"
 
 namespace ktour::merging {
 namespace {
@@ -28,7 +29,7 @@ void examine_tours(const std::string& path, Manifest manifest, Findings& finding
 }
 
 /// Throws Error for a file that is no shard.
-void examine(const std::string& path, Findings& findings, const Run& run) {
+void examine(const std::string& path, Findings& findings, const Run& run, Wanted wanted) {
     FileSource file(path, [&run] { run.throw_if_stopping(); });
     if (path.ends_with(".part")) refuse("{} is unfinished", quote(path));
     if (auto manifest = read_manifest(path)) return examine_tours(path, std::move(*manifest), findings);
@@ -40,11 +41,16 @@ void examine(const std::string& path, Findings& findings, const Run& run) {
                quote(manifest_path(path)));
     }
     const std::string text = read_record_text(file);
-    if (is_manifest(text)) return;
+    if (is_manifest(text) || path.ends_with(".plan")) return;
     Record record = record_from_text(text, path);
     if (record.job.verb != "count") return;
+    if (!record.shard && wanted == Wanted::some) record.shard = Shard{};
     if (!record.shard) refuse("{} was not written with `shard`, so leave it out", quote(path));
     const Shard shard = *record.shard;
+    // Thousands of records may have one plan.
+    if (const auto* last = findings.claims.empty() ? nullptr : std::get_if<Record>(&findings.claims.back().content)) {
+        if (last->job == record.job) record.job.plan = last->job.plan;
+    }
     findings.claims.push_back({path, shard, std::move(record)});
 }
 
@@ -62,7 +68,9 @@ const char* difference(const ShardFile& file, const ShardFile& model) {
         const Record::Job& wanted = model.record().job;
         if (job.engine != wanted.engine) return "engine";
         if (job.by != wanted.by) return "`by`";
-        return job != wanted ? "version of the split" : nullptr;
+        if (job == wanted) return nullptr;
+        return job.plan || wanted.plan ? "plan (give a matching shard as `plan` to make it again)"
+                                       : "version of the split";
     }
     Origin origin = file.manifest().origin;
     const Origin& wanted = model.manifest().origin;
@@ -86,8 +94,9 @@ const ShardFile& majority(const std::vector<ShardFile>& claims) {
 }
 
 /// Why a shard of the right job cannot be used; empty if it can.
-std::string flaw(const ShardFile& file) {
-    if (std::holds_alternative<Record>(file.content)) return file.record().finished ? "" : "is unfinished";
+std::string flaw(const ShardFile& file, Wanted wanted) {
+    if (std::holds_alternative<Record>(file.content))
+        return file.record().finished || wanted == Wanted::some ? "" : "is unfinished";
     std::error_code ignored;
     const std::uint64_t size = std::filesystem::file_size(file.path, ignored);
     return size == file.manifest().bytes ? "" : "does not have the size that its manifest states";
@@ -100,6 +109,28 @@ std::string flaw(const ShardFile& file) {
     }
     faults.push_back(remedy);
     refuse("cannot merge: {}", fmt::join(faults, "; "));
+}
+
+/// The shards' numbers are only claims. What counts is that the parts which they cover are the whole plan, once.
+void check_tiling(const std::vector<ShardFile>& shards) {
+    const auto* first = std::get_if<Record>(&shards.front().content);
+    if (first == nullptr || !first->job.plan) return;
+    const StoredPlan& plan = *first->job.plan;
+    std::vector<TermPart> covered;
+    for (const ShardFile& shard : shards)
+        std::ranges::move(stored_parts(plan, shard.record().covers), std::back_inserter(covered));
+    const auto found = tiling_fault(plan, std::move(covered));
+    if (!found) return;
+
+    const TermPart piece{found->first, found->second.part};
+    std::vector<std::uint32_t> strays;
+    for (const ShardFile& shard : shards) {
+        if (shard.record().covers != stored_form(plan.parts_of(shard.shard))) strays.push_back(shard.shard.index);
+    }
+    refuse_merge(
+        {fmt::format("{} covers {}", found->second.is_gap ? "no shard" : "more than one shard", describe_part(piece)),
+         fmt::format("the plan gives other parts to shard {}", array_ranges(strays))},
+        rerun_advice(strays, first->shard->count));
 }
 
 }  // namespace
@@ -124,11 +155,11 @@ std::string rerun_advice(const std::vector<std::uint32_t>& shards, std::uint32_t
                        shards.size() == 1 ? "it" : "them", count, count, array_ranges(shards));
 }
 
-std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& run) {
+std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& run, Wanted wanted) {
     Findings findings;
     for (const std::string& path : paths) {
         try {
-            examine(path, findings, run);
+            examine(path, findings, run, wanted);
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::bad_input) throw;
             findings.faults.emplace_back(error.what());
@@ -147,8 +178,14 @@ std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& r
         if (const char* differing = difference(claim, model)) {
             faults.push_back(fmt::format("{} does not match {}: it has another {}", quote(claim.path),
                                          quote(model.path), differing));
-        } else if (const std::string why = flaw(claim); !why.empty()) {
+        } else if (const std::string why = flaw(claim, wanted); !why.empty()) {
             faults.push_back(fmt::format("{} {}", quote(claim.path), why));
+        } else if (wanted == Wanted::some && std::holds_alternative<Record>(claim.content)) {
+            // A shard's checkpoint may lie beside its result.
+            ShardFile*& kept = by_shard[claim.shard.index];
+            if (kept == nullptr || claim.record().finished ||
+                (!kept->record().finished && kept->record().seconds < claim.record().seconds))
+                kept = &claim;
         } else if (const ShardFile* other = std::exchange(by_shard[claim.shard.index], &claim)) {
             faults.push_back(fmt::format("shard {} is repeated, in {} and {}", claim.shard.index, quote(other->path),
                                          quote(claim.path)));
@@ -159,7 +196,7 @@ std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& r
     for (std::uint32_t index = 0; index < count; ++index) {
         if (by_shard[index] == nullptr) missing.push_back(index);
     }
-    if (!missing.empty()) {
+    if (!missing.empty() && wanted == Wanted::all) {
         refuse_merge(faults, fmt::format("{} of the {} shards {} missing; {}", missing.size(), count,
                                          missing.size() == 1 ? "is" : "are", rerun_advice(missing, count)));
     }
@@ -167,7 +204,10 @@ std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& r
 
     std::vector<ShardFile> shards;
     shards.reserve(count);
-    for (ShardFile* file : by_shard) shards.push_back(std::move(*file));
+    for (ShardFile* file : by_shard) {
+        if (file != nullptr) shards.push_back(std::move(*file));
+    }
+    if (wanted == Wanted::all) check_tiling(shards);
     return shards;
 }
 

@@ -23,9 +23,12 @@ struct ShardFile {
     std::variant<Record, Manifest> content;
 };
 
+/// With `some`, shards may be missing, and counts unfinished or repeated.
+enum class Wanted { all, some };
+
 /// The one finished file of each shard of a job, by rising shard. Throws Error unless `paths` are just that, besides
-/// manifests and a listing's checkpoints.
-std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& run);
+/// manifests, plans and a listing's checkpoints.
+std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& run, Wanted wanted = Wanted::all);
 
 /// Rising numbers as `sbatch --array` takes them: `0,3-5`.
 std::string array_ranges(const std::vector<std::uint32_t>& numbers);

@@ -28,6 +28,7 @@ std::optional<std::string> job_difference(const Record& found, const Record& wan
     if (job.engine != wanted.job.engine) return fmt::format("`engine={}`", engine_name(job.engine));
     if (job.output != wanted.job.output) return fmt::format("the output options {}", quote(job.output));
     if (found.shard != wanted.shard) return shard_words(found.shard);
+    if (job.split != wanted.job.split && (job.plan || wanted.job.plan)) return "another plan";
     if (job.split != wanted.job.split && !found.finished)
         return fmt::format("another version's split, {}", quote(job.split));
     return std::nullopt;
@@ -90,6 +91,12 @@ void Checkpointer::set_timer() {
     if (checkpoint_) due_ = run_.elapsed() + time_to_start + checkpoint_->interval;
 }
 
+void Checkpointer::save_if_due() {
+    if (!is_due()) return;
+    save(snapshot_());
+    set_timer();
+}
+
 void Checkpointer::drive(const std::function<bool(Seconds)>& advance, const std::function<Record()>& snapshot) {
     snapshot_ = snapshot;
     // Saving at once finds out about a file that cannot be written before any work depends on it.
@@ -98,9 +105,7 @@ void Checkpointer::drive(const std::function<bool(Seconds)>& advance, const std:
         for (set_timer(); !advance(due_);) {
             reader_.reset();
             run_.throw_if_stopping();
-            if (!is_due()) continue;
-            save(snapshot());
-            set_timer();
+            save_if_due();
         }
     } catch (const Error& error) {
         if (!checkpoint_ || (error.kind() != Error::Kind::time_limit && error.kind() != Error::Kind::cancelled)) throw;

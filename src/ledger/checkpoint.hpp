@@ -28,6 +28,9 @@ public:
     /// Replaces the file atomically, unless that has the same work pending and a stash besides.
     void save(const Record& record);
 
+    /// For `advance` to call, from one thread at a time, if it does not return when a save is due.
+    void save_if_due();
+
     /// Calls `advance(until)` until it returns true. Saves `snapshot()` in between when that is due, and when the time
     /// limit or a signal stops the run, which then throws. Any other failure leaves the last save as it is.
     void drive(const std::function<bool(Seconds until)>& advance, const std::function<Record()>& snapshot);

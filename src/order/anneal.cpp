@@ -10,12 +10,6 @@
 namespace ktour::frontier {
 namespace {
 
-Permutation composed(const Permutation& first, const Permutation& second) {
-    Permutation image;
-    for (const Vertex vertex : first) image.push_back(second[vertex]);
-    return image;
-}
-
 class Annealer {
 public:
     Annealer(const Graph& graph, const SizeModel& model, const std::vector<CutSymmetry>& symmetries, std::uint64_t seed)

@@ -8,39 +8,8 @@
 namespace ktour::frontier {
 namespace {
 
-/// What a square on the frontier adds to a logarithm.
-struct Shares {
-    /// By its decided optional moves (1, 2, more) and its undecided ones (0, 1, more).
-    LogSize by_moves[3][3];
-    /// With no optional move decided: if it has a required edge, and if it has not.
-    LogSize only_required;
-    LogSize only_end;
-    /// With a required edge, and optional moves decided.
-    LogSize half_free;
-};
-
-// The numbers below are a least-squares fit to the logarithms of the measured sizes of some thousands of frontiers, of
-// knights, kings and wazirs, in good and in poor orders. Changing one changes orders, and so `split_version`.
-constexpr Shares room_shares = {{{205, 282, 366}, {230, 310, 454}, {256, 430, 441}}, 94, 26, 438};
-/// For each free end of a path, and each eight squares of width.
-constexpr LogSize room_per_end = 199;
-/// A wazir's paths cannot cross, and a king's seldom do, so they have far fewer pairings than other pieces. The wazir's
-/// numbers follow the times of whole counts instead, since its frontiers stay small up to a great width.
-constexpr SizeModel::Growth leaper = {256, -255, 23};
-constexpr SizeModel::Growth king = {215, 602, 107};
-constexpr SizeModel::Growth wazir = {220, -326, 0};
-
-constexpr Shares cover_shares = {{{128, 179, 154}, {179, 178, 245}, {205, 203, 293}}, 26, 117, 163};
-constexpr LogSize cover_base = 479;
-constexpr LogSize cover_per_end = 305;
-constexpr LogSize cover_per_square = 13;
-constexpr LogSize cover_per_spare_move = 45;
-
-/// Where the two limits are equal, the states fall short of them by this much.
-constexpr std::int64_t rounding = 556;
-
 /// Goes by most moves, because the seam of a half board has long ones whatever the piece.
-SizeModel::Growth growth_of(const Graph& graph) {
+Fit::Growth growth_of(const Graph& graph, const Fit& fit) {
     std::size_t moves = 0;
     std::size_t short_moves = 0;
     std::size_t diagonal_moves = 0;
@@ -54,13 +23,14 @@ SizeModel::Growth growth_of(const Graph& graph) {
         ++short_moves;
         if (distance(0) == distance(1)) ++diagonal_moves;
     }
-    if (2 * short_moves <= moves) return leaper;
-    return 4 * diagonal_moves > short_moves ? king : wazir;
+    if (2 * short_moves <= moves) return fit.leaper;
+    return 4 * diagonal_moves > short_moves ? fit.king : fit.wazir;
 }
 
 }  // namespace
 
-SizeModel::SizeModel(const Graph& graph, std::uint32_t variant) : squares_(graph.squares()), growth_(growth_of(graph)) {
+SizeModel::SizeModel(const Graph& graph, std::uint32_t variant, const Fit& fit)
+    : fit_(fit), squares_(graph.squares()), growth_(growth_of(graph, fit)) {
     constexpr std::uint64_t most_noise = 32;
     Random random(variant);
     for (Vertex vertex = 0; vertex < graph.squares(); ++vertex) {
@@ -84,18 +54,18 @@ Extent SizeModel::share(Vertex vertex, Load load) const {
     if (load == 0 || vertex >= squares_.size()) return {};
     const Traits traits = squares_[vertex];
     const int decided = load % minor_load;
-    const auto pick = [&](const Shares& shares) {
+    const auto pick = [&](const Fit::Shares& shares) {
         if (decided == 0) return traits.required > 0 ? shares.only_required : shares.only_end;
         if (traits.required > 0) return shares.half_free;
         return shares.by_moves[std::min(decided, 3) - 1][std::min(traits.optional_moves - decided, 2)];
     };
-    return {.room = pick(room_shares) + traits.noise, .covers = pick(cover_shares), .width = 1};
+    return {.room = pick(fit_.room_shares) + traits.noise, .covers = pick(fit_.cover_shares), .width = 1};
 }
 
 Extent SizeModel::retired_share(Vertex square) const {
     const Traits traits = squares_[square];
     const int spare_moves = std::clamp(traits.optional_moves - 2, 0, traits.required == 0 ? 4 : 1);
-    return {.covers = cover_per_square + cover_per_spare_move * spare_moves, .retired = 1};
+    return {.covers = fit_.cover_per_square + fit_.cover_per_spare_move * spare_moves, .retired = 1};
 }
 
 double SizeModel::states(const Extent& extent) const {
@@ -103,12 +73,13 @@ double SizeModel::states(const Extent& extent) const {
     constexpr std::int64_t widest_fit = 32;
     const std::int64_t width = extent.width;
     const std::int64_t room = std::int64_t{extent.room} * growth_.scale / 256 + growth_.base +
-                              room_per_end * free_ends_ * std::min(width, widest_fit) / 8 +
+                              fit_.room_per_end * free_ends_ * std::min(width, widest_fit) / 8 +
                               growth_.crossings * width * std::min(width, widest_fit) / 64;
-    const std::int64_t covers = extent.covers + cover_base + cover_per_end * free_ends_;
+    const std::int64_t covers = extent.covers + fit_.cover_base + fit_.cover_per_end * free_ends_;
     // The lesser of the two, with the corner rounded to a hyperbola. Square roots are exact on every machine.
     const std::int64_t half_gap = (room - covers) / 2;
-    const auto below_mean = std::sqrt(static_cast<double>(half_gap * half_gap + rounding * rounding));
+    const auto below_mean =
+        std::sqrt(static_cast<double>(half_gap * half_gap + std::int64_t{fit_.rounding} * fit_.rounding));
     const auto fitted = static_cast<LogSize>((room + covers) / 2 - static_cast<std::int64_t>(below_mean));
     // Most of the measured frontiers were small, and the fit falls short of the few that had many millions of states.
     constexpr LogSize well_measured = 22 * 256;

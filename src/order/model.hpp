@@ -57,17 +57,20 @@ struct Extent {
     }
 };
 
-class SizeModel {
-public:
-    /// Each `variant` but 0 disturbs the shares a little, in its own way, and so leads to other orders.
-    SizeModel(const Graph& graph, std::uint32_t variant);
-
-    /// The share of a vertex that is not retired, and of a square that is. A joint has none.
-    Extent share(Vertex vertex, Load load) const;
-    Extent retired_share(Vertex square) const;
-
-    /// In effect: the patterns of the degree diagram, which cost time too, count as states here.
-    double states(const Extent& extent) const;
+/// A least-squares fit to the logarithms of the measured sizes of frontiers, of knights, kings and wazirs, in good and
+/// in poor orders. bench/model_fit makes one again. Changing these numbers changes choose_order(), and so
+/// `split_version`.
+struct Fit {
+    /// What a square on the frontier adds to a logarithm.
+    struct Shares {
+        /// By its decided optional moves (1, 2, more) and its undecided ones (0, 1, more).
+        LogSize by_moves[3][3];
+        /// With no optional move decided: if it has a required edge, and if it has not.
+        LogSize only_required;
+        LogSize only_end;
+        /// With a required edge, and optional moves decided.
+        LogSize half_free;
+    };
 
     /// How the room for states grows, for one kind of piece.
     struct Growth {
@@ -76,6 +79,37 @@ public:
         LogSize crossings;  ///< Times the square of an eighth of the width.
     };
 
+    Shares room_shares = {{{205, 282, 366}, {230, 310, 454}, {256, 430, 441}}, 94, 26, 438};
+    /// For each free end of a path, and each eight squares of width.
+    LogSize room_per_end = 199;
+    /// A wazir's paths cannot cross, and a king's seldom do, so they have far fewer pairings than other pieces. The
+    /// wazir's numbers follow the times of whole counts instead, since its frontiers stay small up to a great width.
+    Growth leaper = {256, -255, 23};
+    Growth king = {215, 602, 107};
+    Growth wazir = {220, -326, 0};
+
+    Shares cover_shares = {{{128, 179, 154}, {179, 178, 245}, {205, 203, 293}}, 26, 117, 163};
+    LogSize cover_base = 479;
+    LogSize cover_per_end = 305;
+    LogSize cover_per_square = 13;
+    LogSize cover_per_spare_move = 45;
+
+    /// Where the two limits are equal, the states fall short of them by this much.
+    LogSize rounding = 556;
+};
+
+class SizeModel {
+public:
+    /// Each `variant` but 0 disturbs the shares a little, in its own way, and so leads to other orders.
+    SizeModel(const Graph& graph, std::uint32_t variant, const Fit& fit = {});
+
+    /// The share of a vertex that is not retired, and of a square that is. A joint has none.
+    Extent share(Vertex vertex, Load load) const;
+    Extent retired_share(Vertex square) const;
+
+    /// In effect: the patterns of the degree diagram, which cost time too, count as states here.
+    double states(const Extent& extent) const;
+
 private:
     struct Traits {
         std::uint8_t optional_moves = 0;
@@ -83,8 +117,9 @@ private:
         std::uint8_t noise = 0;
     };
 
+    Fit fit_;
     std::vector<Traits> squares_;
-    Growth growth_;
+    Fit::Growth growth_;
     int free_ends_ = 0;
 };
 

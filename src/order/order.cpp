@@ -84,25 +84,20 @@ constexpr Allowance own_parts = {0x1p29, 4096};
 
 class OrderSearch {
 public:
-    OrderSearch(const Graph& graph, Run& run, std::uint32_t variant, std::size_t least_parts)
+    OrderSearch(const Graph& graph, Run& run, std::uint32_t variant, std::size_t least_parts, double effort = 1)
         : graph_(graph),
           run_(run),
           model_(graph, variant),
           variant_(variant),
           least_parts_(least_parts),
+          effort_(effort),
           group_(automorphisms(graph)) {
         if (variant != 0) group_.resize(1);
     }
 
     /// Each round of the search spends a few hundredths of the work that the best order so far would take.
     Order best() {
-        for (const unsigned axis : {0U, 1U}) {
-            for (auto& half : straight_halves(graph_, axis)) {
-                consider(ordered(cut_around(graph_, model_, std::move(half), group_)));
-            }
-            if (auto half = free_half(axis)) consider(ordered(cut_around(graph_, model_, std::move(*half), group_)));
-        }
-        try_crooked_cuts();
+        try_cuts();
         const std::size_t parts = split_finalists();
         refine_finalists();
         // A variant takes another cut too, if there is one that is not much worse.
@@ -116,7 +111,24 @@ public:
         return std::move(chosen);
     }
 
+    std::vector<Order> finalists() {
+        try_cuts();
+        std::vector<Order> orders;
+        for (Candidate& candidate : candidates_) orders.push_back(std::move(candidate.order));
+        return orders;
+    }
+
 private:
+    void try_cuts() {
+        for (const unsigned axis : {0U, 1U}) {
+            for (auto& half : straight_halves(graph_, axis)) {
+                consider(ordered(cut_around(graph_, model_, std::move(half), group_)));
+            }
+            if (auto half = free_half(axis)) consider(ordered(cut_around(graph_, model_, std::move(*half), group_)));
+        }
+        try_crooked_cuts();
+    }
+
     struct Candidate {
         Cut cut;
         Order order;
@@ -149,7 +161,7 @@ private:
         const double predicted = candidates_.front().order.states;
         return predicted > beyond_help
                    ? 0
-                   : static_cast<std::uint64_t>(std::min(predicted / allowance.states, allowance.most));
+                   : static_cast<std::uint64_t>(effort_ * std::min(predicted / allowance.states, allowance.most));
     }
 
     void try_crooked_cuts() {
@@ -254,6 +266,7 @@ private:
     SizeModel model_;
     std::uint32_t variant_;
     std::size_t least_parts_;
+    double effort_;
     std::vector<Permutation> group_;
     std::vector<Candidate> candidates_;
 };
@@ -295,6 +308,10 @@ Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, s
 
 Order choose_order(const Graph& graph, Run& run, std::uint32_t variant, std::size_t least_parts) {
     return OrderSearch(graph, run, variant, least_parts).best();
+}
+
+std::vector<Order> rough_orders(const Graph& graph, Run& run, double effort, bool with_symmetry) {
+    return OrderSearch(graph, run, with_symmetry ? 0 : 1, 1, effort).finalists();
 }
 
 }  // namespace ktour::frontier

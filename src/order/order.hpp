@@ -48,4 +48,8 @@ Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, s
 /// Variant 0 is the best order found. The others differ from it and from each other, and use no symmetry.
 Order choose_order(const Graph& graph, Run& run, std::uint32_t variant = 0, std::size_t least_parts = 1);
 
+/// The best few cuts, best first, each with a first order. An `effort` of 1 is that of choose_order(); at 0 only
+/// straight cuts are tried.
+std::vector<Order> rough_orders(const Graph& graph, Run& run, double effort, bool with_symmetry = true);
+
 }  // namespace ktour::frontier

@@ -10,7 +10,7 @@ constexpr double trivial_seconds = 0.001;
 
 }  // namespace
 
-std::unique_ptr<Method> choose_method(const CountPlan& plan, Engine engine, Run& run, MethodOptions options) {
+std::unique_ptr<Method> choose_method(const CountPlan& plan, Engine engine, Run& run, const MethodOptions& options) {
     const auto against_search = search_obstacle(plan);
     const auto against_frontier = frontier_obstacle(plan);
     if (against_search && against_frontier) {
@@ -35,9 +35,9 @@ std::unique_ptr<Method> choose_method(const CountPlan& plan, Engine engine, Run&
     return search_method(plan, run, options);
 }
 
-std::unique_ptr<Method> other_method(const CountPlan& plan, Engine engine, double seconds, Run& run,
-                                     MethodOptions options) {
-    const bool by_search = engine == Engine::frontier;
+std::unique_ptr<Method> affordable_method(const CountPlan& plan, Engine engine, double seconds, Run& run,
+                                          const MethodOptions& options) {
+    const bool by_search = engine == Engine::search;
     if (by_search ? search_obstacle(plan) : frontier_obstacle(plan)) return nullptr;
     auto method = (by_search ? search_method : frontier_method)(plan, run, options);
     const Cost cost = method->cost();

@@ -4,11 +4,13 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "frontier/context.hpp"
 #include "plan/classes.hpp"
 #include "plan/directed.hpp"
 #include "plan/paths.hpp"
 #include "plan/proof_limits.hpp"
 #include "plan/symmetric.hpp"
+#include "search/kernel.hpp"
 
 namespace ktour::plan {
 namespace {
@@ -33,9 +35,10 @@ std::vector<Square> opening(const Rules& rules) {
 class Planner {
 public:
     Planner(const Question& question, const Run& run, Shortcuts shortcuts)
-        : question_(question), rules_(question), run_(run), shortcuts_(shortcuts) {}
+        : question_(question), rules_(question), run_(run), shortcuts_(shortcuts), plan_{rules_.question()} {}
 
     CountPlan plan(Breakdown by) {
+        plan_.by = by;
         const Board& board = rules_.board;
         const bool by_square = by == Breakdown::start || by == Breakdown::end;
         if (by_square && board.size() > max_table_squares) {
@@ -54,6 +57,7 @@ public:
             refuse("counting takes up to {} squares, and this board has {}; `find()` gives one tour of a larger board",
                    with_commas(std::to_string(max_counted_squares)), with_commas(std::to_string(board.size())));
         }
+        if (board.size() > search::max_squares) frontier::check_room(run_, board.size());
         if (shortcuts_ == Shortcuts::use) {
             std::vector<Symmetry> of_shape = symmetries(Rules({board}));
             std::erase_if(of_shape, [](const Symmetry& symmetry) { return symmetry.reverses; });

@@ -19,10 +19,13 @@ constexpr std::uint32_t max_table_squares = 2048;
 
 /// Each column's number is its constant plus its multiples of the terms' answers, all over `divisor`.
 struct CountPlan {
+    /// As the table makes it, in its shortest spelling.
+    Question question;
+    Breakdown by = Breakdown::none;
     /// Of the columns after the total.
     std::vector<std::uint32_t> keys;
     std::vector<std::int64_t> constants;
-    Terms terms;
+    Terms terms{};
     std::int64_t divisor = 1;
 };
 

@@ -3,8 +3,10 @@
 
 #include "base/fail.hpp"
 #include "base/random.hpp"
+#include "frontier/context.hpp"
 #include "frontier/engine.hpp"
 #include "plan/method.hpp"
+#include "plan/planning.hpp"
 
 namespace ktour::plan {
 namespace {
@@ -13,11 +15,12 @@ namespace {
 constexpr std::size_t least_saved_parts = 4;
 constexpr std::size_t alternative_parts = 2;
 
-/// Takes the terms one after another, and a term's parts likewise. A shard has every N-th part of each term.
+/// For a count without a plan. Takes the terms one after another, and a term's numbered parts likewise. A shard has
+/// every N-th part of each term.
 class FrontierMethod final : public Method {
 public:
     FrontierMethod(const CountPlan& plan, Run& run, MethodOptions options)
-        : terms_(plan.terms.all()), run_(run), options_(options) {}
+        : terms_(plan.terms.all()), run_(run), options_(std::move(options)) {}
 
     Engine engine() const override { return Engine::frontier; }
     std::string split() override {
@@ -38,7 +41,11 @@ public:
         return total;
     }
 
-    double wall_seconds() override { return cost().seconds / run_.threads(); }
+    double wall_seconds() override {
+        // The forecast is frozen with the split, at a rate that the engine now beats.
+        constexpr double share_of_forecast = 0.7;
+        return cost().seconds * share_of_forecast / run_.threads();
+    }
 
     std::optional<double> estimate_total() override {
         // A table has many terms of about one size, so a few of them stand for all.
@@ -154,7 +161,19 @@ std::optional<std::string> frontier_obstacle(const CountPlan& plan) {
     return std::nullopt;
 }
 
-std::unique_ptr<Method> frontier_method(const CountPlan& plan, Run& run, MethodOptions options) {
+std::unique_ptr<Method> frontier_method(const CountPlan& plan, Run& run, const MethodOptions& options) {
+    if (options.may_plan && is_worth_planning(plan, run)) {
+        // A check has no use for symmetry, which it is to check. Two parts should fit side by side.
+        constexpr std::uint32_t most_planned_shards = 4096;
+        frontier::SplitOptions how{options.alternative ? 1U : 0U, !options.alternative,
+                                   std::min(options.shards.value_or(1), most_planned_shards)};
+        if (!options.shards)
+            how.part_bytes = std::min(how.part_bytes, frontier::part_room(run.memory(), plan.question.board.size()) /
+                                                          std::min(run.threads(), 2U));
+        if (auto stored = split_terms(plan, run, how)) {
+            return planned_method(std::make_shared<const StoredPlan>(std::move(*stored)), run, options);
+        }
+    }
     return std::make_unique<FrontierMethod>(plan, run, options);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,12 +13,16 @@
 #include "run/stash.hpp"
 #include "search/parts.hpp"
 
+namespace ktour {
+struct StoredPlan;
+}
+
 namespace ktour::plan {
 
 /// Work still to do, as a record stores it.
 using Pending = std::vector<std::vector<std::uint32_t>>;
 
-/// The frontier's depends on the plan alone and not on the machine, since every shard must choose the same engine.
+/// For shards, the frontier's does not depend on the machine, since each must choose the same engine.
 struct Cost {
     /// Of one core, with memory to spare.
     double seconds = 0;
@@ -35,6 +40,12 @@ struct MethodOptions {
     unsigned prefix_depth = 0;
     /// That of the checkpoint, if there is one. Work is then cut into more parts, so that less of it can be lost.
     Stash* stash = nullptr;
+    /// For a method that does not pause for the checkpoint. While it is called, the columns agree with pending().
+    std::function<void()> save_if_due = {};
+    Seconds save_interval = Seconds::max();
+    /// Whether the frontier may make a plan for a large count. With shards, that depends on nothing but their number.
+    bool may_plan = false;
+    std::optional<std::uint32_t> shards = {};
 };
 
 class Method {
@@ -47,11 +58,13 @@ public:
     /// misread.
     virtual std::string split() = 0;
 
+    virtual std::shared_ptr<const StoredPlan> stored_plan() const { return nullptr; }
+
     virtual Cost cost() = 0;
     /// The predicted time on the run's threads and memory.
     virtual double wall_seconds() = 0;
     /// The total, roughly and times the plan's divisor; nothing if sampling could not tell.
-    virtual std::optional<double> estimate_total() = 0;
+    virtual std::optional<double> estimate_total() { return std::nullopt; }
 
     /// Takes on a shard or the whole job, or what is pending of that.
     virtual void begin(std::optional<Shard> shard, const std::optional<Pending>& pending) = 0;
@@ -75,8 +88,10 @@ std::string search_split(std::span<const search::Root> roots);
 double search_tree_seconds(const CountPlan& plan, Run& run);
 
 /// These need a plan without an obstacle. The plan and the run must outlive the method.
-std::unique_ptr<Method> search_method(const CountPlan& plan, Run& run, MethodOptions options);
-std::unique_ptr<Method> frontier_method(const CountPlan& plan, Run& run, MethodOptions options);
+std::unique_ptr<Method> search_method(const CountPlan& plan, Run& run, const MethodOptions& options);
+std::unique_ptr<Method> frontier_method(const CountPlan& plan, Run& run, const MethodOptions& options);
+
+std::unique_ptr<Method> planned_method(std::shared_ptr<const StoredPlan> plan, Run& run, const MethodOptions& options);
 
 inline void add_to_columns(std::vector<Count>& columns, const Factors& factors, const Count& answer) {
     for (const auto& [column, factor] : factors) columns[column] += answer * factor;

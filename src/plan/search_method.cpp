@@ -85,12 +85,12 @@ class SearchMethod final : public Method {
 public:
     SearchMethod(const CountPlan& plan, Run& run, MethodOptions options)
         : run_(run),
-          options_(options),
-          roots_(plan, 0, options.alternative, run),
+          options_(std::move(options)),
+          roots_(plan, 0, options_.alternative, run),
           tree_nodes_(tree_nodes(roots_, glance_walks, run)) {
         if (nodes_with_memo() < short_search) return;
         const double steps = std::min(nodes_with_memo() / nodes_per_order_step, order_budget / (squares() * squares()));
-        roots_ = Roots(plan, static_cast<std::uint64_t>(steps), options.alternative, run);
+        roots_ = Roots(plan, static_cast<std::uint64_t>(steps), options_.alternative, run);
         if (nodes_with_memo() > long_search) tree_nodes_ = tree_nodes(roots_, cost_walks, run);
     }
 
@@ -215,7 +215,7 @@ double search_tree_seconds(const CountPlan& plan, Run& run) {
     return tree_nodes(Roots(plan, 0, false, run), glance_walks, run) / least_memo_gain * seconds_per_node;
 }
 
-std::unique_ptr<Method> search_method(const CountPlan& plan, Run& run, MethodOptions options) {
+std::unique_ptr<Method> search_method(const CountPlan& plan, Run& run, const MethodOptions& options) {
     return std::make_unique<SearchMethod>(plan, run, options);
 }
 

@@ -1,6 +1,7 @@
 #include "plan/strips.hpp"
 
 #include "frontier/strip.hpp"
+#include "plan/count_plan.hpp"
 #include "plan/directed.hpp"
 
 namespace ktour::plan {
@@ -37,8 +38,8 @@ bool pays_to_sweep(const PlainStrip& plain, std::uint32_t first, std::uint32_t l
 }  // namespace
 
 struct StripSweeps::Sweeps {
-    Sweeps(const PlainStrip& given, std::uint32_t last, Run& run) : plain(given), budget(frontier::room(run, 0)) {
-        const frontier::Context context{run, budget};
+    Sweeps(const PlainStrip& given, std::uint32_t last, Run& run)
+        : plain(given), budget(frontier::room(run, 0)), scratch(budget, run.threads()), context{run, budget, scratch} {
         if (plain.kind != TourKind::closed) paths.emplace(context, frontier::Strip{plain.height, plain.piece}, last);
         if (plain.kind != TourKind::any)
             cycles.emplace(context, frontier::Strip{plain.height, plain.piece, true}, last);
@@ -52,11 +53,14 @@ struct StripSweeps::Sweeps {
 
     PlainStrip plain;
     Budget budget;
+    frontier::Scratch scratch;
+    frontier::Context context;
     std::optional<frontier::StripCounter> paths;
     std::optional<frontier::StripCounter> cycles;
 };
 
-StripSweeps::StripSweeps(std::uint32_t last, Run& run) : last_(last), run_(run) {}
+StripSweeps::StripSweeps(std::uint32_t last, Run& run, std::function<void(const Question&)> check)
+    : last_(last), run_(run), check_(std::move(check)) {}
 StripSweeps::~StripSweeps() = default;
 
 std::optional<Count> StripSweeps::count(const Question& question, std::uint32_t length) {
@@ -64,6 +68,9 @@ std::optional<Count> StripSweeps::count(const Question& question, std::uint32_t 
     if (sweeps_ && sweeps_->plain != plain) sweeps_.reset();
     try {
         if (plain && !sweeps_ && pays_to_sweep(*plain, length, last_)) {
+            // A sweep may go past the limit on squares of a single count, and is then judged by the longest within it.
+            check_({Board(plain->height, std::min(length, max_counted_squares / plain->height), plain->piece),
+                    plain->kind});
             sweeps_ = std::make_unique<Sweeps>(*plain, last_, run_);
         }
         if (sweeps_) return sweeps_->count(length);

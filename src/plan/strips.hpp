@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -12,7 +13,8 @@ namespace ktour::plan {
 /// Counts whole rectangles of one height, and of rising lengths up to `last`, by sweeps that they share.
 class StripSweeps {
 public:
-    StripSweeps(std::uint32_t last, Run& run);
+    /// `check` sees the question with which a sweep is about to begin, and may throw.
+    StripSweeps(std::uint32_t last, Run& run, std::function<void(const Question&)> check);
     ~StripSweeps();
 
     /// Nothing if the question has constraints, if sharing would not pay yet, or if the sweeps have not fitted.
@@ -23,6 +25,7 @@ private:
 
     std::uint32_t last_;
     Run& run_;
+    std::function<void(const Question&)> check_;
     bool fits_ = true;
     std::unique_ptr<Sweeps> sweeps_;
 };

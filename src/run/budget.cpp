@@ -16,6 +16,7 @@ Budget::Lease Budget::lease(std::size_t bytes, Fill fill) {
     const std::size_t grain = bytes <= small_bytes ? 1 : std::min(std::bit_floor(bytes) / 4, huge_page_bytes);
     const std::size_t size = (bytes + grain - 1) / grain * grain;
     Lease block(reuse_or_pay(size).release(), GiveBack{this});
+    peak_ = std::max(peak_.load(), leased_ += size);
     if (block->data != nullptr) {
         if (fill == Fill::zeros) std::memset(block->data, 0, bytes);
     } else if (size <= small_bytes) {
@@ -46,6 +47,7 @@ std::unique_ptr<Budget::Block> Budget::reuse_or_pay(std::size_t bytes) {
 
 void Budget::give_back(std::unique_ptr<Block> block) {
     const std::scoped_lock lock(mutex_);
+    leased_ -= block->bytes;
     if (block->bytes > small_bytes && block->bytes <= largest_spare) {
         spares_[block->bytes].push_back(std::move(block));
     } else {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <map>
@@ -28,6 +29,10 @@ public:
 
     explicit Budget(std::uint64_t bytes) : limit_(bytes) {}
 
+    std::uint64_t limit() const { return limit_; }
+    /// What is leased now, and the most that ever was.
+    std::uint64_t leased() const { return leased_; }
+    std::uint64_t peak() const { return peak_; }
     void set_limit(std::uint64_t bytes) { limit_ = bytes; }
 
     struct Block {
@@ -53,6 +58,8 @@ private:
     std::uint64_t limit_;
     std::mutex mutex_;
     std::uint64_t used_ = 0;
+    std::atomic<std::uint64_t> leased_ = 0;
+    std::atomic<std::uint64_t> peak_ = 0;
     /// Fresh pages cost as much as the work that fills them, so freed blocks are kept while there is room. By size.
     std::map<std::size_t, std::vector<std::unique_ptr<Block>>> spares_;
 };

@@ -92,6 +92,8 @@ struct Run::State {
     const Deadline deadline{options};
     std::optional<tbb::global_control> oversubscription;
     tbb::task_arena arena;
+    /// The parallel calls that are under way.
+    std::atomic<unsigned> calls = 0;
     std::atomic<double> fraction = -1;
     std::atomic<bool>& stopping;
     std::function<void(const Phase&)> observer;
@@ -166,18 +168,23 @@ void Run::run_tasks(const std::function<void(const Spawn&)>& first) {
         attempt([&] { first(spawn); });
         group.wait();
     };
-    state_->arena.execute([&] {
-        tbb::this_task_arena::isolate([&] {
-            // A context of its own keeps a cancellation in the caller's TBB code from skipping our tasks. Before oneTBB
-            // 2021.6 a group cannot be given one, so it inherits that of a loop of one index.
-            tbb::task_group_context context(tbb::task_group_context::isolated);
-            tbb::parallel_for(0, 1, run_group, context);
-        });
-    });
+    const auto run_in_context = [&] {
+        // A context of its own keeps a cancellation in the caller's TBB code from skipping our tasks. Before oneTBB
+        // 2021.6 a group cannot be given one, so it inherits that of a loop of one index.
+        tbb::task_group_context context(tbb::task_group_context::isolated);
+        tbb::parallel_for(0, 1, run_group, context);
+    };
+    // A thread that waits within a task must not begin another. The outermost caller is within none, and so may help
+    // with whatever its tasks spawn.
+    const bool is_within_a_task = state_->calls++ > 0;
+    state_->arena.execute([&] { is_within_a_task ? tbb::this_task_arena::isolate(run_in_context) : run_in_context(); });
+    --state_->calls;
     if (failed) throw_if_stopping();
 }
 
 void Run::observe(std::function<void(const Phase&)> observer) { state_->observer = std::move(observer); }
+
+Seconds Run::process_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
 Seconds Run::thread_time() {
     timespec time{};
@@ -231,6 +238,7 @@ void Run::pipeline(std::size_t slots, const Stages& stages) {
     const auto write = [&](std::size_t slot) {
         if (!stopping()) state_->guarded([&] { isolate([&] { stages.write(slot); }); });
     };
+    ++state_->calls;
     state_->arena.execute([&] {
         tbb::task_group_context context(tbb::task_group_context::isolated);
         tbb::parallel_pipeline(slots,
@@ -239,6 +247,7 @@ void Run::pipeline(std::size_t slots, const Stages& stages) {
                                    tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, write),
                                context);
     });
+    --state_->calls;
     throw_if_stopping();
 }
 

@@ -63,6 +63,8 @@ public:
     void observe(std::function<void(const Phase&)> observer);
     /// The processor time that the calling thread has used.
     static Seconds thread_time();
+    /// The same for all the threads of the process.
+    static Seconds process_time();
 
     /// Runs `first`, and every task that is spawned meanwhile, as TBB tasks. Tasks run even when stopping(), so that
     /// they can put their work back; afterwards it throws only if a task did.

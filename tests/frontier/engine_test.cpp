@@ -7,11 +7,11 @@
 #include <limits>
 #include <thread>
 
-#include "frontier/halves.hpp"
-#include "frontier/problems.hpp"
+#include "frontier/meetings.hpp"
 #include "ktour/error.hpp"
 #include "order/anneal.hpp"
 #include "support/oracle.hpp"
+#include "support/problems.hpp"
 
 namespace ktour::testing {
 namespace {
@@ -39,9 +39,15 @@ TEST(Frontier, AgreesWithTheOracleOnRandomGraphs) {
     EXPECT_GT(negative, 30U);
 }
 
-Count count_all(const frontier::Context& context, const frontier::Halves& halves) {
-    std::vector<frontier::Front> fronts;
-    return halves.count(context, halves.meetings(), fronts, [](double) {});
+Count count_all(const frontier::Graph& graph, const frontier::Order& order) {
+    Run run({.threads = 1, .memory = 1 << 30});
+    Budget budget(run.memory());
+    frontier::Scratch scratch(budget, 1);
+    const frontier::Context context{run, budget, scratch};
+    frontier::Fronts fronts = first_fronts(context, order.twin ? 1 : 2);
+    const frontier::Halves halves(graph, order, fronts.size());
+    const frontier::Meetings meetings(context, halves, {}, fronts);
+    return meetings.count(context, meetings.patterns(), fronts, [](double) {});
 }
 
 /// Only long jobs are worth a crooked cut, so this takes them by hand. Returns how many had twin sides.
@@ -49,14 +55,10 @@ unsigned expect_for_every_symmetry(const Problem& problem, const Count& expected
     const auto graph = frontier::cycle_graph(problem);
     if (!graph) return 0;
     const frontier::SizeModel model(*graph, 0);
-    Run run({.threads = 1, .memory = 1 << 30});
-    Budget budget(run.memory());
-    const frontier::Context context{run, budget};
     unsigned twins = 0;
     for (const auto& group : frontier::possible_cut_symmetries(*graph, frontier::automorphisms(*graph))) {
         const auto order = order_around(*graph, model, anneal_cut(*graph, model, group, 1, moves), 3);
-        const frontier::Halves halves(context, *graph, order);
-        EXPECT_EQ(count_all(context, halves) * graph->directions, expected);
+        EXPECT_EQ(count_all(*graph, order) * graph->directions, expected);
         twins += order.twin ? 1 : 0;
     }
     return twins;
@@ -115,13 +117,9 @@ TEST(Frontier, FollowsMoreThanSixteenLooseEnds) {
     const frontier::SizeModel model(graph, 0);
     const auto across = cut_around(graph, model, straight_halves(graph, 1).back(), frontier::automorphisms(graph));
     ASSERT_EQ(across.vertices.size(), 20U);
-    ktour::Run run({.threads = 1, .memory = 1 << 30});
-    Budget budget(run.memory());
-    const frontier::Context context{run, budget};
-    const frontier::Halves halves(context, graph, order_around(graph, model, across, 1));
     const Count along = frontier_count(problem);
     EXPECT_GT(along, 0);
-    EXPECT_EQ(count_all(context, halves), along);
+    EXPECT_EQ(count_all(graph, order_around(graph, model, across, 1)), along);
 }
 
 TEST(Frontier, NoOrderSplitOrThreadCountChangesAnAnswer) {
@@ -160,7 +158,7 @@ TEST(Frontier, MakesPassesWhenMemoryIsShortAndRefusesWhenThatFails) {
     };
     ktour::Run run;
     ASSERT_GT(frontier::forecast(problem, run).peak_bytes, 70 << 20);
-    EXPECT_EQ(with_room(30 << 20), 34'524'432'316);  // OEIS A193054
+    EXPECT_EQ(with_room(20 << 20), 34'524'432'316);  // OEIS A193054
     EXPECT_THAT([&] { with_room(100'000); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
 }
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "frontier/problems.hpp"
+#include "support/problems.hpp"
 
 namespace ktour::testing {
 namespace {
@@ -10,10 +10,12 @@ namespace {
 void expect_like_single_counts(const char* piece, std::uint32_t height, std::uint32_t longest) {
     Run run({.threads = 2});
     Budget budget(1 << 30);
+    frontier::Scratch scratch(budget, run.threads());
+    const frontier::Context context{run, budget, scratch};
     for (const TourKind kind : {TourKind::any, TourKind::closed}) {
         const frontier::Strip strip{height, Piece::parse(piece), kind == TourKind::closed};
         ASSERT_TRUE(strip.is_narrow());
-        frontier::StripCounter counter({run, budget}, strip, longest);
+        frontier::StripCounter counter(context, strip, longest);
         for (std::uint32_t length = strip.shortest(); length <= longest; length += 1 + length / 12) {
             ASSERT_EQ(counter.count(length), frontier_count(rectangle(height, length, kind, piece)))
                 << piece << " " << height << "x" << length << (strip.is_cycle ? " closed" : "");

@@ -108,6 +108,12 @@ TEST(Counting, SymmetricConstraintsKeepTheirSymmetry) {
 
 /// The oracle's count with one more step number, which is 0 if that makes the question malformed.
 std::size_t oracle_entry(Question question, StepNumber added) {
+    // A question may name a cycle's start as its end, but no tour has one square both first and last.
+    const Question plain = Rules(question).question();
+    const auto first = plain.prefix.empty() ? plain.start : plain.prefix.front();
+    const std::uint32_t last = question.board.size();
+    if (last > 1 && ((added.step == last && first == added.square) || (added.step == 1 && plain.end == added.square)))
+        return 0;
     question.steps.push_back(added);
     try {
         const Rules rules(question);
@@ -138,6 +144,23 @@ TEST(Counting, EachEntryOfATableIsTheCountWithThatSquareAdded) {
                 << breakdown_name(by) << " " << entry.key << ": " << testing::as_arguments(question);
         }
     }
+}
+
+TEST(Counting, NoCycleEndsOnItsOwnStart) {
+    const Board board(6, 6);
+    const Square a1 = board.square("a1");
+    const auto filled = [&](const Question& question, Breakdown by) {
+        std::map<std::string, Count> entries;
+        for (const TableEntry& entry : count(question, {.by = by}).by) {
+            if (entry.count != 0) entries[board.name(entry.key)] = entry.count;
+        }
+        return entries;
+    };
+    const std::map<std::string, Count> both_ways{{"b3", 9862}, {"c2", 9862}};
+    EXPECT_EQ(filled({board, TourKind::closed, {}, a1}, Breakdown::end), both_ways);
+    EXPECT_EQ(filled({board, TourKind::closed, {}, {}, a1}, Breakdown::start), both_ways);
+    EXPECT_EQ(filled({board, TourKind::closed, {}, {}, {}, {a1, board.square("b3")}}, Breakdown::end),
+              (std::map<std::string, Count>{{"c2", 9862}}));
 }
 
 TEST(Counting, ThreadsAndCutsChangeNeitherTheCountNorTheWork) {
@@ -178,6 +201,13 @@ TEST(Counting, TheSearchIsChosenOnlyForASmallTree) {
     EXPECT_EQ(chosen({.board = {6, 7}}), Engine::frontier);
     EXPECT_EQ(chosen({.board = {8, 8}}), Engine::frontier);
     EXPECT_EQ(chosen({{8, 8}, TourKind::closed}), Engine::frontier);
+}
+
+TEST(Counting, ACheckCountsWhatAProofHasRuledOut) {
+    // Step 2 cannot have the corners' colour. A step number also keeps the frontier engine out.
+    const CountResult result = count({.board = {5, 5}, .steps = {{2, 12}}}, {.check = true});
+    EXPECT_EQ(result.count, 0);
+    EXPECT_EQ(result.checked_by, Engine::search);
 }
 
 TEST(Counting, ACheckTakesTheOtherEngineWhereItCan) {

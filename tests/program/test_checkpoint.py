@@ -146,7 +146,7 @@ def test_a_check_catches_a_wrong_count(ktour, tmp_path):
 
 @pytest.mark.parametrize("engine", ["search", "frontier"])
 @pytest.mark.parametrize("fields, code, words", [
-    ({"format_version": 2}, 2, "upgrade"),
+    ({"format_version": 3}, 2, "upgrade"),
     ({"finished": False, "split": "plan 2"}, 2, "another version's split"),
     ({"finished": False, "pending": [[99, 0, 7]]}, 2, "no part of this question"),
     ({"partial_sum": "1729"}, 1, "no whole number"),

@@ -25,11 +25,13 @@ COMPUTING = [
     "count 8x8 --engine search --no-limits", "count 8x9 --closed", "count 6x1..1000", "count 8x8 --shard 0/2",
     "list 8x8 --no-limits -o /dev/null", "sample 6x6 -n 1000000000000 --no-limits -o /dev/null",
     "find 12x12 --method backtrack --closed", "greedy 2000x2000 --rule warnsdorff --no-limits",
+    "plan 9x9 --effort 1h -o p",
     "bench --preset long --json", "count 10000x10000 --remove a1", "list 10000x10000 --remove a1"]
 READING = [
     "count -", "list -", "sample - -n 1", "find -", "greedy -", "moves -", "count unopened", "verify -", "convert -",
     "draw -", "verify unopened", "verify DATA/all.tours --board unopened", "merge unopened"]
 WRITING = [
+    "plan 5x5 -o p --force",
     "count 5x5", "count 3x1..30000", "count 5x5 --estimate", "count 5x5 --shard 0/2", "list 5x5", "sample 5x5 -n 9",
     "find 500x500", "find 8x8 --json", "find 8x8 --format svg", "find 8x8 --format csv", "find 5x5 --trace",
     "greedy 8x8", "moves 8x8", "verify DATA/all.tours --json", "convert DATA/all.tours", "draw DATA/all.tours",
@@ -110,7 +112,8 @@ def test_a_blocked_standard_error_defeats_neither(stuck):
 @pytest.mark.parametrize("arguments, mebibytes, code", [
     ("count 10000x10000", 20, 2), ("count 9999x9999 --closed", 20, 0), ("count 10000x10000 --remove a1", 100, 2),
     ("list 10000x10000 --remove a1", 100, 2), ("count 10000x10000 --by next --start a1", 20, 2),
-    ("count 6x6 --engine search", 20, 0), ("count 7x8 --closed", 40, 0),
+    ("count 6x6 --engine search", 20, 0), ("count 7x8 --closed", 40, 0), ("count 3x33333", 40, 2),
+    ("count 8x8 --closed --shard 3/40", 60, 0), ("plan 8x8 --closed --parts 3000 -o p", 60, 0),
     ("list 6x6 --limit 1000000 -o t.tours", 40, 0), ("sample 6x6 -n 100000 -o t.npy", 40, 0),
     ("sample 10000x10000 -n 1", 20, 2), ("find 1000x1000", 40, 0), ("find 1000x1000 --json", 40, 0),
     ("find 600x600 --format svg --numbers", 30, 0), ("find 1000x1000", 23, None), ("find 2000x2000", 40, 2),
@@ -190,3 +193,14 @@ def test_an_estimate_past_a_double_is_null_and_named(ktour):
     estimate = json.loads(ktour("count 3x1000 --estimate --json"))
     assert estimate["tours"] is None and estimate["too_large"] == ["tours"]
     assert "over 1e+308" in ktour("count 3x1000 --estimate")
+
+
+def test_an_estimate_gives_the_refusal_that_the_job_gets(ktour):
+    for job in "count 8x300 --memory 1G", "count 20x20 --memory 1G":
+        refusal = json.loads(ktour(f"{job} --estimate --json"))["refusal"]
+        assert ktour.error(job) == f"ktour: {refusal}\n"
+    assert not json.loads(ktour("count 6x6 --estimate --json")).get("refusal")
+
+
+def test_a_hopeless_range_is_refused_like_its_first_board(ktour):
+    assert ktour.error("count 8x300..310 --memory 1G") == ktour.error("count 8x300 --memory 1G")

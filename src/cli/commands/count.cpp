@@ -10,6 +10,7 @@
 #include "files/output_file.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
+#include "ktour/plan.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -41,12 +42,21 @@ std::string print_range(const Arguments& arguments, const BoardSize& size, const
                        time_in_words(std::chrono::steady_clock::now() - began, latest.threads));
 }
 
-std::string print_count(const Arguments& arguments, const CountOptions& options, Console& console, ResultFile& output) {
-    Question question = read_question(arguments, arguments.operands().front());
-    if (options.by == Breakdown::symmetry && arguments.has("undirected") && !arguments.has("up-to-symmetry")) {
-        refuse("--by symmetry counts classes up to symmetry; leave out --undirected");
+/// The command line's question or, where it has no board, the plan's.
+Question question_to_count(const Arguments& arguments, CountOptions& options) {
+    if (!arguments.operands().empty()) return read_counted_question(arguments);
+    if (options.plan.empty()) refuse("count needs BOARD, or --plan FILE; see `ktour count --help`");
+    for (const Option& option : question_options().options) {
+        if (arguments.has(option.name))
+            refuse("the question comes from the plan; leave out --{}, or give BOARD too", option.name);
     }
-    if (options.by == Breakdown::symmetry) question.equivalence = Equivalence::up_to_symmetry;
+    PlannedCount planned = read_plan(options.plan);
+    if (!arguments.has("by")) options.by = planned.by;
+    return std::move(planned.question);
+}
+
+std::string print_count(const Arguments& arguments, CountOptions options, Console& console, ResultFile& output) {
+    const Question question = question_to_count(arguments, options);
     const bool json = arguments.has("json");
     const Notation notation = read_notation(arguments);
     const auto show = [&](const std::string& text) {
@@ -54,12 +64,15 @@ std::string print_count(const Arguments& arguments, const CountOptions& options,
         output.write(text);
     };
 
-    arguments.exclude("estimate", "shard", "estimate the whole job, and divide");
+    const auto shard = read_shard(arguments);
     if (arguments.has("estimate")) {
-        print_estimate(arguments, console, question, estimate_count(question, options));
-        return fmt::format("Estimated the {}.", describe_tours(question));
+        print_estimate(arguments, console, question,
+                       shard ? estimate_shard(question, *shard, options) : estimate_count(question, options));
+        return fmt::format("Estimated {}the {}.",
+                           shard ? fmt::format("shard {}/{} of ", shard->index, shard->count) : "",
+                           describe_tours(question));
     }
-    if (const auto shard = read_shard(arguments)) {
+    if (shard) {
         const auto began = std::chrono::steady_clock::now();
         show(count_shard(question, *shard, options));
         return fmt::format("Counted shard {}/{} of the {} in {}; `ktour merge` adds the records up.", shard->index,
@@ -75,17 +88,18 @@ std::string print_count(const Arguments& arguments, const CountOptions& options,
 int run_count(const Arguments& arguments) {
     Console console(arguments);
     const CountOptions options{.engine = arguments.choice<Engine>("engine").value_or(Engine::automatic),
-                               .by = arguments.choice<Breakdown>("by", 1).value_or(Breakdown::none),
+                               .by = read_breakdown(arguments),
                                .check = arguments.has("check"),
                                .prefix_depth = read_prefix_depth(arguments),
                                .checkpoint = read_checkpoint(arguments),
-                               .run = console.run(arguments)};
+                               .run = console.run(arguments),
+                               .plan = arguments.text("plan").value_or("")};
 
     // An estimate goes to standard output, so that it does not take the name that the real run will need.
     const Output where = arguments.has("estimate") ? Output{} : read_output(arguments);
     check_result_name(where.path);
     ResultFile output(where.path, where.overwrite, options.checkpoint, throw_if_stopped);
-    const auto size = parse_board_size(arguments.operands().front());
+    const auto size = arguments.operands().empty() ? std::nullopt : parse_board_size(arguments.operands().front());
     const std::string summary = size && size->is_range() ? print_range(arguments, *size, options, console, output)
                                                          : print_count(arguments, options, console, output);
     output.commit();
@@ -98,23 +112,23 @@ int run_count(const Arguments& arguments) {
 Command count_command() {
     const std::vector<Option> own = {
         {"engine", "auto|search|frontier", "The default takes whichever is predicted to be faster."},
-        {"by", "start|end|next|symmetry",
-         "Print a table: the count for each start or end square, for each move after the start or prefix, or the "
-         "classes with each order of symmetry."},
+        {"plan", "FILE",
+         "Count by this plan, or like this shard's record. It gives the question, so BOARD may be left out."},
         {"check", "", "Count again in an independent way, and fail if the two differ."},
         {"output", "FILE", "Write the result to this file.", 'o'}};
     return {"count",
-            "BOARD",
+            "[BOARD]",
             "Count the tours, exactly",
             "Prints the number of tours. By default a tour and its reverse are two, and tours that end one move from "
             "their start are "
             "included. One side of the board may be a range, as in 3x1..100, which prints `n count` lines.",
             {question_options(),
-             {"Counting", shared(own, {"force", "json", "notation"})},
+             {"Counting", shared(own, {"by", "force", "json", "notation"})},
              run_options({"estimate", "no-limits", "prefix-depth", "shard", "checkpoint", "checkpoint-interval"})},
             {{"count 6x6", "All tours of 6x6."},
              {"count 6x8 --closed --undirected --check", "Closed tours, confirmed by the other engine."},
              {"count 5x5 --by start", "How many tours begin on each square."},
+             {"count --plan job.plan --shard 3/16 -o 3.json", "One shard of a planned count."},
              {"count 3x1..30 --undirected", "A sequence, as an OEIS b-file."}},
             run_count};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "base/words.hpp"
 #include "cli/console.hpp"
@@ -9,6 +10,7 @@
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
 #include "formats/folder_manifest.hpp"
+#include "formats/question_json.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -44,6 +46,30 @@ void print_merged_count(const Arguments& arguments, Console& console) {
                             tours_in_words(merged.question, merged.result.count)));
 }
 
+void print_merge_estimate(const Arguments& arguments, Console& console) {
+    for (const std::string_view name : {"output", "tours-per-file", "format", "notation", "force"})
+        arguments.exclude("estimate", name, "an estimate goes to standard output");
+    const MergeEstimate estimate = estimate_merge(arguments.operands(), {console.run(arguments)});
+    const auto left = estimate.core_seconds_left;
+    nlohmann::ordered_json json = {{"share_done", estimate.share_done},
+                                   {"finished_shards", estimate.finished_shards},
+                                   {"shards", estimate.shards},
+                                   {"tours", nullptr},
+                                   {"core_seconds_left", nullptr},
+                                   {"version", version()},
+                                   {"question", question_to_json(estimate.question)}};
+    if (estimate.tours) json["tours"] = *estimate.tours;
+    if (left) json["core_seconds_left"] = left->count();
+    console.clear_bar();
+    print(arguments.has("json")
+              ? json.dump() + "\n"
+              : fmt::format("done:  {:.3g}% of the work, and {} of {}\ntours: {}\nleft:  {}\n",
+                            100 * estimate.share_done, estimate.finished_shards, shards_in_words(estimate.shards),
+                            rough_number(estimate.tours),
+                            left ? fmt::format("about {} of core time", describe_seconds(left->count())) : "unknown"));
+    console.say(fmt::format("Estimated the {} from the work so far.", describe_tours(estimate.question)));
+}
+
 void write_merged_tours(const Arguments& arguments, Console& console) {
     if (!arguments.has("output")) {
         refuse("these files hold tours; name the joined file with -o, or give -o - for standard output");
@@ -60,7 +86,9 @@ void write_merged_tours(const Arguments& arguments, Console& console) {
 
 int run_merge(const Arguments& arguments) {
     Console console(arguments);
-    if (any_holds_tours(arguments.operands())) {
+    if (arguments.has("estimate")) {
+        print_merge_estimate(arguments, console);
+    } else if (any_holds_tours(arguments.operands())) {
         write_merged_tours(arguments, console);
     } else {
         print_merged_count(arguments, console);
@@ -78,7 +106,11 @@ Command merge_command() {
         "Prints the total of a sharded count. With -o, joins the tours of a sharded list or sample in the order of an "
         "unsharded run. If a shard is missing, repeated, unfinished or from another job, it merges nothing, and "
         "names the shards to run again as sbatch --array takes them. Manifests among the files are passed over.",
-        {{"Output", shared({"output", "tours-per-file", "format", "notation", "force", "json"})}, run_options()},
+        {{"Output", shared({"output", "tours-per-file", "format", "notation", "force", "json"})},
+         {"While shards are missing",
+          {{"estimate", "",
+            "Print the share of a count that is done, and the total and the time left that it suggests."}}},
+         run_options()},
         {{"merge part-*.json", "The total of the records that count --shard printed."},
          {"merge part-* -o all.tours", "One archive from the files that list --shard wrote."}},
         run_merge};

@@ -1,4 +1,4 @@
-#include "frontier/problems.hpp"
+#include "support/problems.hpp"
 
 #include <algorithm>
 #include <array>

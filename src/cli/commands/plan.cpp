@@ -1,0 +1,81 @@
+#include "ktour/plan.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/words.hpp"
+#include "board/notation.hpp"
+#include "cli/console.hpp"
+#include "cli/results.hpp"
+#include "cli/shared_options.hpp"
+#include "formats/question_json.hpp"
+
+namespace ktour::cli {
+namespace {
+
+std::string plan_text(const PlanResult& plan) {
+    return fmt::format(
+        "parts:     {}\nmemory:    about {} for each\ntours:     {}\ncore time: about {}, between {} and {}\n",
+        with_commas(std::to_string(plan.parts)), describe_bytes(plan.memory_bytes), rough_number(plan.tours),
+        describe_seconds(plan.core_seconds.count()), describe_seconds(plan.core_seconds_low.count()),
+        describe_seconds(plan.core_seconds_high.count()));
+}
+
+std::string plan_json(const Question& question, const PlanResult& plan) {
+    const nlohmann::ordered_json json = {{"parts", plan.parts},
+                                         {"memory_bytes", plan.memory_bytes},
+                                         {"tours", plan.tours ? nlohmann::ordered_json(*plan.tours) : nullptr},
+                                         {"core_seconds", plan.core_seconds.count()},
+                                         {"core_seconds_low", plan.core_seconds_low.count()},
+                                         {"core_seconds_high", plan.core_seconds_high.count()},
+                                         {"probes", plan.probes},
+                                         {"version", version()},
+                                         {"question", question_to_json(question)}};
+    return json.dump() + "\n";
+}
+
+int run_plan(const Arguments& arguments) {
+    Console console(arguments);
+    const Output output = read_output(arguments);
+    if (output.path == "-") refuse("a plan goes to a file; name one with -o");
+    check_result_name(output.path);
+    constexpr std::uint64_t most = std::numeric_limits<std::uint32_t>::max();
+    PlanOptions options{.by = read_breakdown(arguments),
+                        .parts = static_cast<std::uint32_t>(arguments.number("parts", 1, most).value_or(1)),
+                        .variant = static_cast<std::uint32_t>(arguments.number("variant", 0, most).value_or(0)),
+                        .overwrite = output.overwrite,
+                        .run = console.run(arguments)};
+    if (const auto time = arguments.text("effort")) options.effort = Arguments::parsed("effort", *time, parse_duration);
+    const Question question = read_counted_question(arguments);
+    const PlanResult plan = make_plan(question, output.path, options);
+    console.clear_bar();
+    print(arguments.has("json") ? plan_json(question, plan) : plan_text(plan));
+    console.say(fmt::format(
+        "Planned the {} in {}, {}; `ktour count --plan` runs it.", describe_tours(question), quote(output.path),
+        plan.probes == 0 ? "with figures from a model" : fmt::format("and probed {} of its parts", plan.probes)));
+    return 0;
+}
+
+}  // namespace
+
+Command plan_command() {
+    const std::vector<Option> own = {
+        {"output", "FILE", "Write the plan to this file.", 'o'},
+        {"parts", "N", "Split the count into at least so many parts. Give the number of shards, or more."},
+        {"effort", "TIME", "Search and probe for about this long. The default is a small share of the count's time."},
+        {"variant", "N", "Take another cut and order, for an independent check. The default is 0."},
+        {"memory", "SIZE", "What one part may take, as 512M or 8G. The default is 4G."}};
+    return {
+        "plan",
+        "BOARD",
+        "Plan a large count, and predict its cost",
+        "Searches for a good way to split a count into independent parts, counts a few of them to measure its cost, "
+        "and saves it for `count --plan`.",
+        {question_options(),
+         {"Planning", shared(own, {"by", "force", "json"})},
+         {"Running", shared({"threads", "time-limit", "quiet", "progress", "no-progress"})}},
+        {{"plan 8x8 -o job.plan", "What all the tours of 8x8 cost."},
+         {"plan 9x9 --memory 8G --parts 100 --effort 5m -o job.plan", "A plan for a hundred shards."}},
+        run_plan};
+}
+
+}  // namespace ktour::cli

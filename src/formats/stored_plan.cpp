@@ -1,0 +1,136 @@
+#include "formats/stored_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/sealed_json.hpp"
+
+namespace ktour {
+namespace {
+
+/// Lays all the work along a line, cuts that into runs of equal length, and gives every N-th run to a shard. Within a
+/// run, parts share their first steps; and several runs even out the errors of the predictions.
+class Dealer {
+public:
+    Dealer(const StoredPlan& plan, Shard shard) : plan_(plan), shard_(shard) {
+        constexpr std::uint64_t most_runs_per_shard = 16;
+        std::uint64_t parts = 0;
+        for (const StoredPlan::Term& term : plan.terms) {
+            parts += term.split ? term.split->parts.size() : 1;
+            length_ += term.microseconds * units_per_microsecond;
+        }
+        runs_ = shard.count * std::clamp<std::uint64_t>(parts / (parts_per_run * shard.count), 1, most_runs_per_shard);
+    }
+
+    std::vector<TermPart> parts() {
+        Length start = 0;
+        for (std::uint32_t term = 0; term < plan_.terms.size(); ++term) {
+            const Length length = plan_.terms[term].microseconds * units_per_microsecond;
+            deal({term}, std::exchange(start, start + length), length);
+        }
+        return std::move(parts_);
+    }
+
+private:
+    __extension__ using Length = unsigned __int128;
+    static constexpr Length units_per_microsecond = 1 << 20;
+    static constexpr std::uint64_t parts_per_run = 8;
+
+    std::uint64_t run_at(Length place) const {
+        return static_cast<std::uint64_t>(std::min(place, length_ - 1) * runs_ / length_);
+    }
+
+    void deal(const TermPart& piece, Length start, Length length) {
+        const auto& split = plan_.terms[piece.term].split;
+        const bool is_divided = split && piece.part.size() < split->order.cut.size() &&
+                                length * parts_per_run * runs_ > length_ &&
+                                run_at(start) != run_at(start + length - 1) && split->states_of(piece.part) > 0;
+        if (!is_divided) {
+            if (run_at(start + length / 2) % shard_.count == shard_.index) parts_.push_back(piece);
+            return;
+        }
+        for (const frontier::Part& child : frontier::children_of(piece.part)) {
+            const auto own = static_cast<Length>(static_cast<double>(length) *
+                                                 (split->states_of(child) / split->states_of(piece.part)));
+            deal({piece.term, child}, std::exchange(start, start + own), own);
+        }
+    }
+
+    const StoredPlan& plan_;
+    Shard shard_;
+    Length length_ = 0;
+    std::uint64_t runs_ = 1;
+    std::vector<TermPart> parts_;
+};
+
+}  // namespace
+
+double StoredPlan::seconds() const {
+    double total = 0;
+    for (std::uint32_t term = 0; term < terms.size(); ++term) total += seconds_of(TermPart{term});
+    return total;
+}
+
+double StoredPlan::seconds_of(const TermPart& piece) const {
+    const Term& term = terms[piece.term];
+    const double share =
+        piece.part.empty() ? 1 : term.split->states_of(piece.part) / std::max(term.split->states_of({}), 1.0);
+    return static_cast<double>(term.microseconds) / 1e6 * share;
+}
+
+double StoredPlan::seconds_of(const std::vector<TermPart>& parts) const {
+    double total = 0;
+    for (const TermPart& piece : parts) total += seconds_of(piece);
+    return total;
+}
+
+std::vector<TermPart> StoredPlan::parts_of(Shard shard) const { return Dealer(*this, shard).parts(); }
+
+std::optional<std::pair<std::uint32_t, frontier::TilingFault>> tiling_fault(const StoredPlan& plan,
+                                                                            std::vector<TermPart> parts) {
+    std::ranges::sort(parts);
+    auto next = parts.begin();
+    for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
+        std::vector<frontier::Part> own;
+        for (; next != parts.end() && next->term == term; ++next) own.push_back(std::move(next->part));
+        if (auto fault = frontier::tiling_fault(own)) return std::pair(term, std::move(*fault));
+    }
+    return std::nullopt;
+}
+
+std::string describe_part(const TermPart& piece) {
+    return fmt::format("{} of term {}", piece.part.empty() ? "the whole" : "part " + piece.part, piece.term);
+}
+
+std::vector<std::vector<std::uint32_t>> stored_form(const std::vector<TermPart>& parts) {
+    std::vector<std::vector<std::uint32_t>> stored;
+    for (const auto& [term, part] : parts) {
+        auto& numbers = stored.emplace_back(1, term);
+        for (const char degree : part) numbers.push_back(degree - '0');
+    }
+    return stored;
+}
+
+std::vector<TermPart> stored_parts(const StoredPlan& plan, const std::vector<std::vector<std::uint32_t>>& stored) {
+    std::vector<TermPart> parts;
+    for (const auto& numbers : stored) {
+        if (numbers.empty() || numbers.front() >= plan.terms.size()) throw DamagedField{"a part has no term"};
+        const auto& split = plan.terms[numbers.front()].split;
+        TermPart piece{numbers.front()};
+        for (const std::uint32_t degree : std::span(numbers).subspan(1)) {
+            if (degree > 2 || !split || piece.part.size() == split->order.cut.size())
+                throw DamagedField{"a part has a wrong digit"};
+            piece.part += static_cast<char>('0' + degree);
+        }
+        // Whatever lies within a part comes before that part with a digit past the last.
+        if (!parts.empty() && piece < TermPart{parts.back().term, parts.back().part + '3'}) {
+            throw DamagedField{describe_part(piece) + " is repeated, or out of order"};
+        }
+        parts.push_back(std::move(piece));
+    }
+    return parts;
+}
+
+}  // namespace ktour

@@ -1,0 +1,117 @@
+#include "frontier/partners.hpp"
+
+#include <vector>
+
+namespace ktour::frontier {
+namespace {
+
+constexpr unsigned mates_at_once = 4;
+
+/// For each pairing, the `ends` - 2 others that become what is left of it if its last path is laid on them.
+template <unsigned ends>
+const std::vector<std::uint16_t>& sources() {
+    static const std::vector<std::uint16_t> table = [] {
+        constexpr Rank rests = all_pairings(ends - 2);
+        std::vector<std::uint16_t> made(all_pairings(ends) * (ends - 2));
+        std::vector<std::uint8_t> found(all_pairings(ends));
+        for (unsigned mate = 0; mate < ends - 1; ++mate) {
+            for (Rank source = 0; source < all_pairings(ends); ++source) {
+                const Rank rest = spliced_rank(source, {Splice::Kind::join, ends, mate, ends - 1});
+                const Rank rank = mate * rests + rest;
+                if (rest < rests) made[rank * (ends - 2) + found[rank]++] = static_cast<std::uint16_t>(source);
+            }
+        }
+        return made;
+    }();
+    return table;
+}
+
+/// From the counts of all pairings, the sums over the partners of each. `spare` has room for as many.
+template <unsigned ends>
+void sum_partners(const std::int64_t* counts, std::int64_t* sums, std::int64_t* spare) {
+    if constexpr (ends <= 2) {
+        std::copy_n(counts, mates_at_once, sums);
+    } else {
+        constexpr Rank rests = all_pairings(ends - 2);
+        const std::uint16_t* source = sources<ends>().data();
+        for (unsigned mate = 0; mate < ends - 1; ++mate) {
+            for (Rank rest = 0; rest < rests; ++rest) {
+                Partners::MateSums sum{};
+#pragma GCC unroll 16
+                for (unsigned way = 0; way < ends - 2; ++way) {
+                    Partners::MateSums count;
+                    std::memcpy(&count, counts + std::size_t{*source++} * mates_at_once, sizeof count);
+                    sum += count;
+                }
+                std::memcpy(spare + rest * mates_at_once, &sum, sizeof sum);
+            }
+            sum_partners<ends - 2>(spare, sums + mate * rests * mates_at_once, spare + rests * mates_at_once);
+        }
+    }
+}
+
+constexpr std::array sum_partners_by_paths = {sum_partners<0>, sum_partners<2>,  sum_partners<4>, sum_partners<6>,
+                                              sum_partners<8>, sum_partners<10>, sum_partners<12>};
+
+}  // namespace
+
+void Partners::by_arrays(std::span<const Rank> ranks, const Operand& other, unsigned place, unsigned ends,
+                         std::int64_t* sums) {
+    const Rank rests = all_pairings(ends - 2);
+    const std::size_t array = (rests + 1) * mates_at_once;
+    const unsigned groups = (ends - 1 + mates_at_once - 1) / mates_at_once;
+    arrays_.make_room(context_.budget, (groups + 2) * array);
+    std::int64_t* const counts = arrays_.data() + groups * array;
+    const std::int64_t* const digits = other.digits(place);
+    for (unsigned group = 0; group < groups; ++group) {
+        std::fill_n(counts, array, 0);
+        for (unsigned mate = group * mates_at_once; mate < std::min((group + 1) * mates_at_once, ends - 1); ++mate) {
+            context_.scratch.maps.with_map({Splice::Kind::join, ends, mate, ends - 1}, other.size(),
+                                           [&](const auto map) {
+                                               std::int64_t* const own = counts + mate % mates_at_once;
+                                               const std::span<const Rank> sources = other.ranks();
+                                               for (std::size_t at = 0; at < sources.size(); ++at)
+                                                   own[map(sources[at]) * mates_at_once] += digits[at];
+                                           });
+        }
+        sum_partners_by_paths[ends / 2 - 1](counts, arrays_.data() + group * array, counts + array);
+    }
+    for (const Rank rank : ranks) {
+        const auto mate = static_cast<std::uint32_t>(rank) / static_cast<std::uint32_t>(rests);
+        *sums++ = arrays_[mate / mates_at_once * array + (rank - mate * rests) * mates_at_once + mate % mates_at_once];
+    }
+}
+
+void Partners::by_pairs(std::span<const Rank> ranks, const Operand& other, unsigned place, unsigned ends,
+                        std::int64_t* sums) {
+    return needs_wide(ends) ? test_pairs<Wide>(ranks, other, place, ends, sums)
+                            : test_pairs<Word>(ranks, other, place, ends, sums);
+}
+
+template <class Pairing>
+void Partners::test_pairs(std::span<const Rank> ranks, const Operand& other, unsigned place, unsigned ends,
+                          std::int64_t* sums) {
+    const auto unpack = [=](Rank rank, auto& mates) {
+        const auto pairing = pairing_of<Pairing>(rank, ends);
+        for (unsigned end = 0; end < std::max(ends, 1U); ++end) mates[end] = Pairings<Pairing>::mate(pairing, end);
+    };
+    mates_.make_room(context_.budget, other.size() + 1);
+    for (std::size_t at = 0; at < other.size(); ++at) unpack(other.ranks()[at], mates_[at]);
+    auto& own = mates_[other.size()];
+    for (const Rank rank : ranks) {
+        unpack(rank, own);
+        std::int64_t sum = 0;
+        for (std::size_t at = 0; at < other.size(); ++at) {
+            // The cycle through end 0 is the only one unless it is back there before it has had all the paths.
+            bool is_whole = true;
+            for (unsigned paths = 1, end = 0; paths < ends / 2; ++paths) {
+                end = mates_[at][own[end]];
+                is_whole &= end != 0;
+            }
+            sum += is_whole ? other.digits(place)[at] : 0;
+        }
+        *sums++ = sum;
+    }
+}
+
+}  // namespace ktour::frontier

@@ -1,0 +1,146 @@
+// The engine knows a pairing by its rank among all those of as many ends. On a large board most of them occur, so an
+// array by rank takes the place of a hash table, and what a splice does can be looked up instead of computed.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "frontier/pairing.hpp"
+#include "run/budget.hpp"
+
+namespace ktour::frontier {
+
+using Word = std::uint64_t;
+
+/// The mate of the last end is the most significant digit. The rest is the rank of the pairing without that path.
+using Rank = std::uint64_t;
+
+/// How many pairings `ends` loose ends have.
+constexpr Rank all_pairings(unsigned ends) {
+    constexpr std::array<Rank, 13> by_paths = {1,      1,       3,        15,        105,         945,         10395,
+                                               135135, 2027025, 34459425, 654729075, 13749310575, 316234143225};
+    return by_paths[ends / 2];
+}
+
+constexpr bool needs_wide(unsigned ends) { return ends > Pairings<Word>::max_ends; }
+
+template <class Pairing>
+Rank rank_of(Pairing pairing, unsigned ends) {
+    Rank rank = 0;
+    Pairings<Pairing>::each_last_mate(pairing, ends,
+                                      [&](unsigned mate, unsigned others) { rank = rank * others + mate; });
+    return rank;
+}
+
+template <class Pairing>
+Pairing pairing_of(Rank rank, unsigned ends);
+
+/// The rank that a splice makes of another. If it closes a cycle, that is all_pairings(), one past the last.
+Rank spliced_rank(Rank rank, Splice splice);
+
+/// Tables of spliced_rank(). One is made once doing without it has cost about as much, if it fits in the maps' share of
+/// the budget. Any thread may call.
+class RankMaps {
+public:
+    explicit RankMaps(Budget& budget, unsigned share = 8) : budget_(budget), share_(share) {}
+
+    /// Calls `use` with a function from rank to spliced rank, which it is going to call `calls` times.
+    template <class Use>
+    void with_map(Splice splice, std::size_t calls, const Use& use) {
+        const Map* map = find(splice, calls);
+        if (map == nullptr && splice.kind == Splice::Kind::keep) return use([](Rank rank) { return rank; });
+        if (map == nullptr) return use([=](Rank rank) { return spliced_rank(rank, splice); });
+        if (map->blocks.empty()) return use([table = map->table.data()](Rank rank) -> Rank { return table[rank]; });
+        const Rank rests = all_pairings(splice.ends - 2);
+        use([rests, inverse = (Rank{1} << division_bits) / rests + 1, blocks = map->blocks.data(),
+             closed = all_pairings(splice.ends_after())](Rank rank) {
+            const Rank mate = rank * inverse >> division_bits;
+            return blocks[mate].image(rank - mate * rests, closed);
+        });
+    }
+
+private:
+    static constexpr unsigned max_ends = 16;
+    /// Enough to divide any rank of so many ends exactly, by a multiplication.
+    static constexpr unsigned division_bits = 40;
+
+    /// To the pairings in which the last end has a given mate, most splices do what some smaller splice does to the
+    /// rest. So large tables are quickly made from small ones, and the largest need not be made at all.
+    struct Block {
+        Rank image(Rank rest, Rank closed) const { return table[rest] < limit ? base + table[rest] : closed; }
+
+        const std::uint32_t* table;
+        std::uint32_t base;
+        std::uint32_t limit;
+    };
+
+    /// Either a table, or a block for each mate.
+    struct Map {
+        Table<std::uint32_t> table;
+        std::vector<Block> blocks;
+    };
+
+    struct Entry {
+        std::atomic<const Map*> map = nullptr;
+        std::atomic<std::uint64_t> calls = 0;
+    };
+
+    /// The splices of a given number of ends are told apart by their kind and their two numbers.
+    using Entries = std::array<std::array<std::array<Entry, max_ends + 2>, max_ends + 2>, 4>;
+
+    const Map* find(Splice splice, std::size_t calls) {
+        if (splice.ends > max_ends) return nullptr;
+        Entry& entry = entries_[splice.ends / 2][static_cast<unsigned>(splice.kind)][splice.one][splice.other];
+        const Map* map = entry.map.load(std::memory_order_acquire);
+        return map != nullptr ? map : make_if_due(entry, splice, calls);
+    }
+    const Map* make_if_due(Entry& entry, Splice splice, std::size_t calls);
+    std::vector<Block> blocks_of(Splice splice);
+    const Table<std::uint32_t>& table_of(Splice splice);
+
+    Budget& budget_;
+    unsigned share_;
+    std::vector<Entries> entries_ = std::vector<Entries>(max_ends / 2 + 1);
+    std::mutex mutex_;  // guards what follows
+    std::map<Splice, Map> whole_;
+    std::map<Splice, Map> in_blocks_;
+    std::uint64_t bytes_ = 0;
+};
+
+/// Numbers the distinct ranks that it is shown, from 0, where they are too few for an array of all.
+class RankIndex {
+public:
+    /// Forgets the ranks, and makes room for `most`. Throws OutOfRoom.
+    void reset(Budget& budget, std::size_t most);
+
+    std::uint32_t number_of(Rank rank) {
+        constexpr Word golden_ratio = 0x9e3779b97f4a7c15;
+        // With the rank put after the last one, a single test covers both a new rank and a known one.
+        ranks_[size_] = rank;
+        for (Word place = rank * golden_ratio;; place += Word{1} << shift_) {
+            std::uint32_t& entry = entries_[place >> shift_];
+            const std::uint32_t number = std::min(entry - first_entry_, size_);
+            if (ranks_[number] != rank) [[unlikely]]
+                continue;
+            entry = first_entry_ + number;
+            size_ += number == size_ ? 1 : 0;
+            return number;
+        }
+    }
+
+    std::span<const Rank> ranks() const { return ranks_.first(size_); }
+
+private:
+    Table<Rank> ranks_;
+    /// A hash table of numbers, counted from `first_entry_`. Lower ones are left over from earlier uses, and stand for
+    /// empty places, so that the table need not be cleared.
+    Table<std::uint32_t> entries_;
+    std::uint32_t first_entry_ = 1;
+    std::uint32_t size_ = 0;
+    std::uint16_t shift_ = 0;
+};
+
+}  // namespace ktour::frontier

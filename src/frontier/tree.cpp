@@ -1,0 +1,241 @@
+#include "frontier/tree.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "frontier/meetings.hpp"
+#include "frontier/splitting.hpp"
+
+namespace ktour::frontier {
+
+/// What one node after another is counted with. Their tables may outlive a node, as its children's fronts.
+struct Lane {
+    Budget budget{0};
+    /// How much of the node in hand is done, in predicted states.
+    double progress = 0;
+};
+
+namespace {
+
+struct Node {
+    Part part;
+    /// None before the first step.
+    Fronts fronts;
+};
+
+/// One attempt at the pending parts, with the memory divided among a given number of lanes.
+class Descent {
+public:
+    Descent(const Halves& halves, const Split& split, Run& run, Scratch& scratch, std::set<Part>& pending,
+            const Tree::Listener& listener, double& done, Tree::Timings* timings)
+        : halves_(halves),
+          split_(split),
+          run_(run),
+          scratch_(scratch),
+          pending_(pending),
+          timings_(timings),
+          listener_(listener),
+          done_(done) {}
+
+    /// Leaves parts pending if they needed more memory than a lane has.
+    void run(std::span<Lane> lanes, double most_states) {
+        // Parts this much smaller than they were meant to be repeat so much work that fewer, larger lanes are quicker.
+        constexpr double most_shrinking = 8;
+        lanes_ = lanes;
+        most_states_ = most_states;
+        least_states_ = lanes.size() > 1 ? most_states / most_shrinking : 0;
+        for (Lane& lane : lanes) idle_.push_back(&lane);
+        run_.run_tasks([&](const Run::Spawn& spawn) {
+            spawn_ = &spawn;
+            const std::scoped_lock lock(mutex_);
+            stack_.push_back({});
+            fill_lanes(0);
+        });
+        run_.throw_if_stopping();
+    }
+
+private:
+    /// Under the lock. The callers' lanes will take `taken` of the nodes themselves.
+    void fill_lanes(std::size_t taken) {
+        for (; taken + starting_ < stack_.size() && !idle_.empty(); idle_.pop_back()) {
+            ++starting_;
+            (*spawn_)([this, lane = idle_.back()] { work(*lane); });
+        }
+    }
+
+    void work(Lane& lane) {
+        std::unique_lock lock(mutex_);
+        for (--starting_; !stack_.empty() && !is_cramped_ && !run_.stopping(); lock.lock()) {
+            Node node = std::move(stack_.back());
+            stack_.pop_back();
+            // Where all that is pending of a part lies in one piece of it, the rest need not be swept. A probe stands
+            // for the rest too.
+            const auto first = pending_.lower_bound(node.part);
+            const Part& last = *std::prev(pending_.lower_bound(node.part + '3'));
+            if (timings_ == nullptr) node.part.assign(first->begin(), std::ranges::mismatch(*first, last).in1);
+            const double most_states = most_states_;
+            const bool is_whole = node.part == *first;
+            lock.unlock();
+            const bool is_leaf =
+                is_whole && (split_.states_of(node.part) <= most_states || node.part.size() == halves_.width());
+            visit(std::move(node), is_leaf, most_states, lane);
+        }
+        idle_.push_back(&lane);
+    }
+
+    void visit(Node node, bool is_leaf, double most_states, Lane& lane) {
+        const Context context{run_, lane.budget, scratch_};
+        const Seconds began = Run::process_time();
+        std::optional<Count> count;
+        try {
+            if (node.fronts.empty()) node.fronts = first_fronts(context, 2);
+            if (is_leaf) count = count_leaf(context, node, lane);
+            if (!is_leaf) sweep_shared(context, node, most_states);
+        } catch (const OutOfRoom&) {
+            if (is_leaf) return retry_smaller(std::move(node), lane);
+        }
+
+        const std::scoped_lock lock(mutex_);
+        if (timings_ != nullptr) timings_->emplace_back(node.part, Run::process_time() - began);
+        if (!count) return branch(node);
+        pending_.erase(node.part);
+        done_ += split_.states_of(node.part);
+        if (listener_.on_count) listener_.on_count(*count);
+        report(lane, 0);
+    }
+
+    Count count_leaf(const Context& context, const Node& node, Lane& lane) {
+        if (halves_.is_void(node.part)) return 0;
+        const Meetings meetings(context, halves_, node.part, node.fronts);
+        if (meetings.patterns().empty()) return 0;
+        Fronts fronts = node.fronts;
+        return meetings.count(context, meetings.patterns(), fronts,
+                              [&, states = split_.states_of(node.part)](double share) {
+                                  const std::scoped_lock lock(mutex_);
+                                  report(lane, share * states);
+                              });
+    }
+
+    /// The fronts are kept while the children run, so they must stay well below a child's size.
+    void sweep_shared(const Context& context, Node& node, double most_states) const {
+        constexpr double largest_shared_front = 0.3;
+        for (const unsigned side : {0U, 1U}) {
+            auto& front = node.fronts[side];
+            while (front->steps < halves_.settled(side, node.part.size()) &&
+                   static_cast<double>(front->tally.arena.words()) < largest_shared_front * most_states &&
+                   context.budget.leased() < context.budget.limit() / 3) {
+                front = std::make_shared<const Front>(next_front(context, halves_, side, *front, node.part));
+            }
+        }
+    }
+
+    /// Under the lock.
+    void branch(const Node& node) {
+        const auto children = children_of(node.part);
+        if (pending_.erase(node.part) > 0) pending_.insert(children.begin(), children.end());
+        for (auto child = children.rbegin(); child != children.rend(); ++child) {
+            const auto within = pending_.lower_bound(*child);
+            if (within != pending_.end() && within->starts_with(*child)) stack_.push_back({*child, node.fronts});
+        }
+        fill_lanes(1);
+    }
+
+    /// The prediction was too low for this part, and so it is likely to be for the others.
+    void retry_smaller(Node node, Lane& lane) {
+        const std::scoped_lock lock(mutex_);
+        lane.progress = 0;
+        const bool is_smallest = node.part.size() == halves_.width();
+        if (is_smallest && lanes_.size() == 1) refuse_for_memory(run_);
+        most_states_ = std::min(most_states_, std::max(split_.states_of(node.part), most_states_ / 2) * 0.75);
+        is_cramped_ |= is_smallest || most_states_ < least_states_;
+        if (!is_smallest) branch(node);
+    }
+
+    /// Under the lock.
+    void report(Lane& lane, double progress) {
+        lane.progress = progress;
+        double done = done_;
+        for (const Lane& each : lanes_) done += each.progress;
+        if (listener_.on_progress) listener_.on_progress(done);
+    }
+
+    const Halves& halves_;
+    const Split& split_;
+    Run& run_;
+    Scratch& scratch_;
+    std::span<Lane> lanes_;
+    const Run::Spawn* spawn_ = nullptr;
+    double least_states_ = 0;
+
+    std::mutex mutex_;  // guards what follows
+    std::set<Part>& pending_;
+    Tree::Timings* timings_;
+    const Tree::Listener& listener_;
+    double& done_;
+    std::vector<Node> stack_;
+    std::vector<Lane*> idle_;
+    /// Lanes that have been given a task, which has not begun yet.
+    std::size_t starting_ = 0;
+    double most_states_ = 0;
+    bool is_cramped_ = false;
+};
+
+}  // namespace
+
+struct Tree::State {
+    State(const Graph& graph, const Split& given, Run& running)
+        : halves(graph, given.order, 2),
+          split(given),
+          run(running),
+          shared(scratch_bytes(room(run, graph.size()), run.threads())),
+          scratch(shared, run.threads(), 2),
+          lane_bytes(room(run, graph.size()) - shared.limit()) {}
+
+    void descend(std::set<Part>& pending, const Listener& listener, double most_states, Timings* timings) {
+        // With less, even the smallest parts would mostly fail, and only after many minutes of trying.
+        constexpr double least_bytes = 8 << 20;
+        constexpr double least_share = 1.0 / 16;
+        if (static_cast<double>(lane_bytes) <
+            std::min(least_bytes, split.states_of({}) * bytes_per_part_state * least_share))
+            refuse_for_memory(run);
+        const double fitting = static_cast<double>(lane_bytes) / bytes_per_part_state;
+        const double most_lanes = timings != nullptr ? 1 : run.threads();
+        auto count = static_cast<std::size_t>(std::clamp(fitting / most_states, 1.0, most_lanes));
+        for (double done = 0; !pending.empty(); count = (count + 1) / 2) {
+            if (lanes.size() != count) lanes = std::vector<Lane>(count);
+            for (Lane& lane : lanes) lane.budget.set_limit(lane_bytes / count);
+            Descent(halves, split, run, scratch, pending, listener, done, timings)
+                .run(lanes, std::min(most_states, fitting));
+        }
+    }
+
+    Halves halves;
+    const Split& split;
+    Run& run;
+    Budget shared;
+    Scratch scratch;
+    std::uint64_t lane_bytes;
+    std::vector<Lane> lanes;
+};
+
+Tree::Tree(const Graph& graph, const Split& split, Run& run) : state_(std::make_unique<State>(graph, split, run)) {}
+Tree::~Tree() = default;
+
+void Tree::count(std::set<Part>& pending, const Listener& listener, double most_states) {
+    state_->descend(pending, listener, most_states, nullptr);
+}
+
+Tree::Timings Tree::probe(const Part& part) {
+    std::set<Part> pending{part};
+    Timings timings;
+    state_->descend(pending, {}, static_cast<double>(state_->split.part_states), &timings);
+    return timings;
+}
+
+std::uint64_t Tree::peak_bytes() const {
+    std::uint64_t most = 0;
+    for (const Lane& lane : state_->lanes) most = std::max(most, lane.budget.peak());
+    return most + state_->shared.peak();
+}
+
+}  // namespace ktour::frontier

@@ -1,0 +1,50 @@
+// Counts the parts of a split depth first. A node of the tree is a part, with the fronts that its parent has reached.
+// One that is too large sweeps on for as long as its three children would have the states in common, and then hands
+// its fronts to them. One that is small enough builds a degree diagram of its own, finishes the sweeps, and joins.
+//
+// So no table of the whole count is ever made, and nodes run side by side without waiting for each other. A worker for
+// which there is no node, or no memory for one, helps with the steps of the others.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+
+#include "ktour/number.hpp"
+#include "order/part.hpp"
+#include "run/run.hpp"
+
+namespace ktour::frontier {
+
+class Tree {
+public:
+    /// The arguments must outlive it.
+    Tree(const Graph& graph, const Split& split, Run& run);
+    ~Tree();
+
+    /// These are called one at a time, and while they are, nothing changes the pending parts.
+    struct Listener {
+        /// With the cycles of a part that has just ceased to be pending.
+        std::function<void(const Count&)> on_count = {};
+        /// Often, with the predicted states of the work that has been done in this call.
+        std::function<void(double states)> on_progress = {};
+    };
+
+    /// Counts some parts, none of which lies within another. A part that is too large for the memory, or has over
+    /// `most_states`, gives way to its children. Throws once the run is stopping, or if even the smallest does not fit.
+    void count(std::set<Part>& pending, const Listener& listener, double most_states);
+
+    /// Counts one part, one node at a time. Gives each node on the way down to it, and within it, with its core time.
+    using Timings = std::vector<std::pair<Part, Seconds>>;
+    Timings probe(const Part& part);
+
+    /// The most that the tables of one node, and those that all share, have taken.
+    std::uint64_t peak_bytes() const;
+
+private:
+    struct State;
+
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace ktour::frontier

@@ -1,0 +1,135 @@
+#include "frontier/tree.hpp"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <thread>
+
+#include "base/random.hpp"
+#include "frontier/context.hpp"
+#include "frontier/splitting.hpp"
+#include "ktour/error.hpp"
+#include "order/anneal.hpp"
+#include "order/schedule.hpp"
+#include "order/soundness.hpp"
+#include "support/oracle.hpp"
+#include "support/problems.hpp"
+
+namespace ktour::frontier {
+namespace {
+
+using testing::rectangle;
+
+Count tree_count(const Graph& graph, const Split& split, const RunOptions& options, double most_states) {
+    Run run(options);
+    std::set<Part> pending{""};
+    Count total;
+    Tree(graph, split, run).count(pending, {[&](const Count& cycles) { total += cycles; }}, most_states);
+    EXPECT_TRUE(pending.empty());
+    return total * graph.directions;
+}
+
+/// A split around a random cut with a random group of symmetries, whose whole has 1,000 states.
+Split random_split(const Graph& graph, Random& random) {
+    const SizeModel model(graph, 0);
+    const auto groups = possible_cut_symmetries(graph, automorphisms(graph));
+    const Cut cut = anneal_cut(graph, model, groups[random.below(groups.size())], random.next(), random.below(2) * 50);
+    const Order order =
+        scheduled(graph, order_around(graph, model, cut, 1), 1, random.below(200), random.next(), Run());
+    return {order, {{"", 1000}}, 1000};
+}
+
+TEST(Tree, AgreesWithTheOracleAtAnyDepthOnRandomGraphs) {
+    unsigned symmetric = 0;
+    for (std::uint64_t seed = 0; seed < 1200; ++seed) {
+        const Problem problem = testing::random_problem(seed);
+        const auto graph = cycle_graph(problem);
+        if (!graph) continue;
+        Random random(seed);
+        const Split split = random_split(*graph, random);
+        ASSERT_EQ(order_fault(*graph, split.order), std::nullopt) << "seed " << seed;
+        const double most_states = std::array{1000.0, 300.0, 40.0, 4.0}[random.below(4)];
+        const RunOptions options{.threads = 1 + static_cast<unsigned>(random.below(3)), .memory = 1 << 30};
+        ASSERT_EQ(tree_count(*graph, split, options, most_states), testing::oracle_answer(problem)) << "seed " << seed;
+        symmetric += split.order.symmetries.size() > 1 ? 1 : 0;
+    }
+    EXPECT_GT(symmetric, 100U);
+}
+
+TEST(Tree, NoVariantMemoryOrThreadCountChangesAnAnswer) {
+    const Graph graph = cycle_graph(rectangle(6, 8, TourKind::closed)).value();
+    ktour::Run planning;
+    for (std::uint32_t variant = 0; variant < 3; ++variant) {
+        const Split split = choose_split(graph, planning, {variant, variant != 1, 1 + 20 * variant}).value();
+        EXPECT_GE(split.parts.size(), 1 + 20 * variant);
+        for (const unsigned threads : {1U, 2U, 4U}) {
+            const RunOptions options{.threads = threads,
+                                     .memory = overhead(threads, graph.size()) + (variant + threads) * 400'000};
+            EXPECT_EQ(tree_count(graph, split, options, static_cast<double>(split.part_states)),
+                      55'488'142);  // OEIS A175881
+        }
+    }
+}
+
+TEST(Tree, SplitsAPartThatDoesNotFitAlthoughItWasMeantTo) {
+    const Graph graph = cycle_graph(rectangle(6, 7)).value();
+    ktour::Run planning;
+    Split split = choose_split(graph, planning, {}).value();
+    split.parts = {{"", 1000}};
+    const auto with_room = [&](std::uint64_t bytes) {
+        return tree_count(graph, split, {.threads = 2, .memory = overhead(2, graph.size()) + bytes}, 1000);
+    };
+    EXPECT_EQ(with_room(3 << 20), 779'938'932);  // OEIS A306283
+    EXPECT_THAT([&] { with_room(2'000); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
+}
+
+TEST(Tree, WhatIsPendingAfterAStopMakesUpTheRest) {
+    const Graph graph = cycle_graph(rectangle(6, 7, TourKind::closed)).value();
+    ktour::Run planning;
+    const Split split = choose_split(graph, planning, {.least_parts = 40}).value();
+    std::set<Part> pending{""};
+    Count total;
+    unsigned stops = 0;
+    while (!pending.empty()) {
+        std::atomic<bool> cancel = false;
+        ktour::Run run({.threads = 1 + stops % 3, .cancel = &cancel});
+        const auto add_and_stop = [&, left = 8](const Count& cycles) mutable {
+            total += cycles;
+            cancel = --left <= 0;
+            while (cancel && !run.stopping()) std::this_thread::yield();
+        };
+        try {
+            Tree(graph, split, run).count(pending, {add_and_stop}, static_cast<double>(split.part_states));
+        } catch (const Error&) {
+            ++stops;
+        }
+    }
+    EXPECT_GT(stops, 1U);
+    EXPECT_EQ(total, 1'067'638);  // OEIS A175881
+}
+
+TEST(Splitting, DoesNotDependOnTheThreadsAndVariantsDiffer) {
+    const Graph graph = cycle_graph(rectangle(8, 8, TourKind::closed)).value();
+    const auto fingerprint = [&](unsigned threads, std::uint32_t variant) {
+        ktour::Run run({.threads = threads});
+        const Split split = choose_split(graph, run, {.variant = variant, .least_parts = 16}).value();
+        return std::pair(split.order.cut, split.parts);
+    };
+    EXPECT_EQ(fingerprint(1, 0), fingerprint(3, 0));
+    EXPECT_NE(fingerprint(2, 0).first, fingerprint(2, 1).first);
+}
+
+TEST(Splitting, LeavesSmallJobsStripsAndHopelessJobsAlone) {
+    ktour::Run run;
+    const auto is_split = [&](std::uint32_t rows, std::uint32_t cols) {
+        return is_worth_splitting(cycle_graph(rectangle(rows, cols, TourKind::closed)).value(), run);
+    };
+    EXPECT_TRUE(is_split(8, 8));
+    EXPECT_TRUE(is_split(10, 10));
+    EXPECT_FALSE(is_split(6, 8));
+    EXPECT_FALSE(is_split(7, 60));
+    EXPECT_FALSE(is_split(20, 20));
+}
+
+}  // namespace
+}  // namespace ktour::frontier

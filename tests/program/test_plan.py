@@ -1,0 +1,148 @@
+"""Plans from the real program: made, counted by, sharded, stopped, merged and damaged."""
+import hashlib
+import json
+import pathlib
+import shutil
+
+import pytest
+
+from test_checkpoint import alter, run_with_kills
+
+GOLDEN = pathlib.Path(__file__).parent.parent / "golden"
+QUICK = "--effort 20ms"
+
+
+def planned_shards(ktour, question, shards):
+    ktour(f"plan {question} --parts {shards} {QUICK} -o job.plan")
+    for shard in range(shards):
+        ktour(f"count --plan job.plan --shard {shard}/{shards} -o {shard}.json")
+    return " ".join(f"{shard}.json" for shard in range(shards))
+
+
+def test_a_plan_predicts_and_counts(ktour):
+    plan = json.loads(ktour("plan 6x8 --closed --undirected --parts 20 -o job.plan --json"))
+    assert plan["parts"] >= 20 and plan["probes"] > 0 and plan["memory_bytes"] > 1e7
+    assert 0 < plan["core_seconds_low"] < plan["core_seconds"] < plan["core_seconds_high"]
+    assert plan["tours"] == pytest.approx(55488142, rel=0.3)
+    assert ktour("count --plan job.plan") == ktour("count 6x8 --closed --undirected --plan job.plan") == "55488142\n"
+    whole, shard = (json.loads(ktour(f"count --plan job.plan --estimate --json {way}")) for way in ("", "--shard 1/4"))
+    assert shard["seconds"] == pytest.approx(whole["seconds"] / 4, rel=0.2)
+    assert "already exists" in ktour.error("plan 5x5 -o job.plan")
+
+
+@pytest.mark.parametrize("question", [
+    "5x6", "5x5 --by start", "6x6 --closed --by symmetry", "4x4", "3x60 --not-closed"])
+def test_shards_of_a_plan_add_up(ktour, question):
+    files = planned_shards(ktour, question, 3)
+    assert ktour(f"merge {files} job.plan") == ktour("count --plan job.plan") == ktour(f"count {question}")
+
+
+def test_another_variant_is_another_order_with_the_same_count(ktour, tmp_path):
+    for variant in range(2):
+        ktour(f"plan 6x7 --parts 9 --variant {variant} {QUICK} -o {variant}.plan")
+        assert ktour(f"count --plan {variant}.plan") == "779938932\n"
+    first, second = (json.loads((tmp_path / f"{variant}.plan").read_text())["terms"][0]["split"]
+                     for variant in range(2))
+    assert set(first["cut"]) != set(second["cut"]) and first["sides"] != second["sides"]
+
+
+def test_a_large_count_plans_itself_and_its_shards_agree(ktour):
+    records = [json.loads(ktour(f"count 8x8 --closed --shard 70/200 {more}")) for more in ("-t 1", "-t 3 --memory 90M")]
+    for key in "plan", "covers", "partial_sum":
+        assert records[0][key] == records[1][key]
+    assert records[0]["format_version"] == 2 and records[0]["covers"]
+
+
+def test_killed_shards_resume(ktour, tmp_path):
+    ktour(f"plan 7x8 --closed --undirected --parts 24 {QUICK} -o job.plan")
+    for shard in range(2):
+        arguments = f"count --plan job.plan --shard {shard}/2 --checkpoint {shard}.json --checkpoint-interval 5ms"
+        run_with_kills(ktour, tmp_path / f"{shard}.json", arguments)
+    assert ktour("merge 0.json 1.json") == "34524432316\n"
+
+
+def test_merge_estimates_from_some_shards(ktour):
+    files = planned_shards(ktour, "6x7", 4)
+    estimate = json.loads(ktour("merge --estimate 0.json 2.json 2.json --json"))
+    assert estimate["share_done"] == pytest.approx(0.5, abs=0.1) and estimate["finished_shards"] == 2
+    assert 779938932 / 3 < estimate["tours"] < 779938932 * 3 and estimate["core_seconds_left"] > 0
+    whole = ktour(f"merge --estimate {files}")
+    assert whole.startswith("done:  100% of the work, and 4 of 4 shards\ntours: about 7.8e+08")
+
+
+def test_a_gap_or_an_overlap_is_refused_with_its_place(ktour, tmp_path):
+    files = planned_shards(ktour, "5x6", 3)
+    first, second = (json.loads((tmp_path / f"{shard}.json").read_text())["covers"] for shard in range(2))
+    for covers, words, part in [(second[:-1], "no shard covers", second[-1]),
+                                (first[-1:] + second, "more than one shard covers", first[-1])]:
+        alter(tmp_path / "1.json", covers=covers)
+        message = ktour.error(f"merge {files}")
+        assert f"{words} part {''.join(map(str, part[1:]))} of term 0" in message and message.endswith("--array=1\n")
+
+
+def test_shards_of_two_plans_do_not_mix(ktour):
+    files = planned_shards(ktour, "5x6", 3)
+    ktour(f"plan 5x6 --parts 3 --variant 1 {QUICK} -o other.plan")
+    ktour("count --plan other.plan --shard 1/3 -o 1.json --force --checkpoint c")
+    assert "another plan" in ktour.error(f"merge {files}")
+    assert "another plan" in ktour.error("count --plan job.plan --shard 1/3 --checkpoint c")
+    ktour("count --plan 0.json --shard 1/3 -o 1.json --force")
+    assert ktour(f"merge {files}") == "37568\n"
+
+
+def test_a_wrong_plan_is_refused(ktour, tmp_path):
+    path = tmp_path / "job.plan"
+    ktour(f"plan 5x6 --parts 5 {QUICK} -o job.plan")
+    good = path.read_text()
+    for arguments, words in [("5x5", "for another job"), ("5x6 --by start", "for another job"), ("3x4..6", "range"),
+                             ("--engine search", "for another job"), ("--closed", "comes from the plan")]:
+        assert words in ktour.error(f"count {arguments} --plan job.plan")
+    for text, words in [(good[:200], "byte 201"), ("", "damaged"), (good.replace('"rows":5', '"rows":6'), "checksum"),
+                        ("[" * 100000, "damaged"), (ktour("count 5x5 --json"), "is no plan")]:
+        path.write_text(text)
+        assert words in ktour.error("count --plan job.plan")
+
+    terms = json.loads(good)["terms"]
+    missing = terms[0]["split"]["parts"].pop(1)[0]
+    for fields, words in [({"terms": terms}, f"in term 0, part '{missing}' is missing"),
+                          ({"format_version": 2}, "upgrade"),
+                          ({"constants": [1]}, "not that of its question")]:
+        path.write_text(good)
+        alter(path, **fields)
+        assert words in ktour.error("count --plan job.plan")
+
+
+def test_what_cannot_be_planned_says_why(ktour, tmp_path):
+    (tmp_path / "numbered.board").write_text(". . . . .\n. . . . .\n. . 13 . .\n. . . . .\n. . . . .\n")
+    for arguments, words in [("numbered.board -o p", "step numbers"), ("20x20 -o p", "too wide"), ("5x5", "-o")]:
+        assert words in ktour.error(f"plan {arguments}")
+    assert not (tmp_path / "p").exists()
+
+
+# These files are never made again: every later release must run them, and deal their parts out in the same way.
+def test_a_stored_plan_and_its_records_go_on(ktour, tmp_path):
+    shutil.copy(GOLDEN / "record-2-checkpoint.json", tmp_path / "0.json")
+    stopped = json.loads((tmp_path / "0.json").read_text())
+    assert stopped["pending"] and stopped["partial_sum"] != "0"
+    ktour("count 6x7 --up-to-symmetry --shard 0/3 --checkpoint 0.json")
+    ktour(f"count --plan {GOLDEN}/plan-1.plan --shard 2/3 -o 2.json")
+    assert ktour(f"merge 0.json {GOLDEN}/record-2-shard.json 2.json") == ktour("count 6x7 --up-to-symmetry")
+
+    covers = [json.loads(ktour(f"count --plan {GOLDEN}/plan-1.plan --shard {shard}"))["covers"]
+              for shard in ("7/50", "333/1000")]
+    assert hashlib.sha256(json.dumps(covers).encode()).hexdigest()[:16] == "6b994688f581b320"
+
+
+def test_a_missing_shard_of_the_first_release_is_made_like_its_siblings(ktour):
+    sibling = GOLDEN / "record-1-shard-closed-8x8.json"
+    record = json.loads(ktour(f"count --plan {sibling} --shard 700/1000"))
+    stored = json.loads(sibling.read_text())
+    assert stored["format_version"] == 1 and stored["shard"] == record["shard"]
+    assert (record["split"], record["partial_sum"]) == (stored["split"], stored["partial_sum"])
+
+
+def test_a_table_of_the_first_release_merges_without_its_false_entry(ktour):
+    question = "count 5x6 --closed --start a1 --by end --engine frontier"
+    ktour(f"{question} --shard 1/2 -o 1.json")
+    table = json.loads(ktour(f"merge {GOLDEN}/record-1-shard-table.json 1.json --json"))["by"]
+    assert {square: count for square, count in table.items() if count != "0"} == {"b3": "8", "c2": "8"}

@@ -45,9 +45,11 @@ Json split_to_json(const frontier::Split& split) {
 
 frontier::Split split_from_json(const Json& json, const frontier::Graph& graph) {
     constexpr std::size_t most_symmetries = 64;
-    frontier::Split split{.order = {.cut = numbers_in<Vertex>(json.at("cut"))},
-                          .part_states = whole_number<std::uint64_t>(json.at("part_states"), 1)};
+    // Not in one initialiser: GCC 12 destroys a nested aggregate twice if a later member throws.
+    frontier::Split split;
+    split.part_states = whole_number<std::uint64_t>(json.at("part_states"), 1);
     frontier::Order& order = split.order;
+    order.cut = numbers_in<Vertex>(json.at("cut"));
     if (order.cut.size() > frontier::max_width || json.at("symmetries").size() > most_symmetries)
         throw DamagedField{"the cut is too large"};
     for (const unsigned side : {0U, 1U}) {

@@ -42,10 +42,10 @@ Meetings::Meetings(const Context& context, const Halves& halves, const Part& par
         // Complements fall as patterns rise.
         const Patterns piece = piece_of(first, task, tasks);
         Cursor cursor(second);
-        for (auto pattern = piece.rbegin(); pattern != piece.rend(); ++pattern) {
-            if (halves.class_size(*pattern) == 0) continue;
+        for (std::size_t at = piece.size(); at-- > 0;) {
+            if (halves.class_size(piece[at]) == 0) continue;
             if (fronts.size() == 1) cursor = Cursor(second);
-            if (cursor.find(partner(*pattern))) found.push_back(*pattern);
+            if (cursor.find(partner(piece[at]))) found.push_back(piece[at]);
         }
         std::ranges::reverse(found);
     });

@@ -18,7 +18,7 @@ void put_numbers(const Stash::Put& put, Numbers... numbers) {
 /// The stash has pairings where the engine has ranks, and no count shares their words.
 template <class Pairing>
 struct StoredStates {
-    static constexpr std::size_t pairing_words = sizeof(Pairing) / sizeof(Word);
+    static constexpr std::size_t pairing_words = std::is_same_v<Pairing, Wide> ? 2 : 1;
 
     static void write(States states, unsigned ends, Layout layout, std::vector<Word>& stored) {
         for (const Word* state = states.data(); state != states.data() + states.size(); state += layout.stride()) {

@@ -92,7 +92,7 @@ private:
             if (is_leaf) count = count_leaf(context, node, lane);
             if (!is_leaf) sweep_shared(context, node, most_states);
         } catch (const OutOfRoom&) {
-            if (is_leaf) return retry_smaller(std::move(node), lane);
+            if (is_leaf) return retry_smaller(node, lane);
         }
 
         const std::scoped_lock lock(mutex_);
@@ -131,17 +131,18 @@ private:
 
     /// Under the lock.
     void branch(const Node& node) {
-        const auto children = children_of(node.part);
+        auto children = children_of(node.part);
         if (pending_.erase(node.part) > 0) pending_.insert(children.begin(), children.end());
-        for (auto child = children.rbegin(); child != children.rend(); ++child) {
-            const auto within = pending_.lower_bound(*child);
-            if (within != pending_.end() && within->starts_with(*child)) stack_.push_back({*child, node.fronts});
+        std::ranges::reverse(children);
+        for (const Part& child : children) {
+            const auto within = pending_.lower_bound(child);
+            if (within != pending_.end() && within->starts_with(child)) stack_.push_back({child, node.fronts});
         }
         fill_lanes(1);
     }
 
     /// The prediction was too low for this part, and so it is likely to be for the others.
-    void retry_smaller(Node node, Lane& lane) {
+    void retry_smaller(const Node& node, Lane& lane) {
         const std::scoped_lock lock(mutex_);
         lane.progress = 0;
         const bool is_smallest = node.part.size() == halves_.width();

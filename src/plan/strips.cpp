@@ -38,8 +38,11 @@ bool pays_to_sweep(const PlainStrip& plain, std::uint32_t first, std::uint32_t l
 }  // namespace
 
 struct StripSweeps::Sweeps {
-    Sweeps(const PlainStrip& given, std::uint32_t last, Run& run)
-        : plain(given), budget(frontier::room(run, 0)), scratch(budget, run.threads()), context{run, budget, scratch} {
+    Sweeps(PlainStrip given, std::uint32_t last, Run& run)
+        : plain(std::move(given)),
+          budget(frontier::room(run, 0)),
+          scratch(budget, run.threads()),
+          context{run, budget, scratch} {
         if (plain.kind != TourKind::closed) paths.emplace(context, frontier::Strip{plain.height, plain.piece}, last);
         if (plain.kind != TourKind::any)
             cycles.emplace(context, frontier::Strip{plain.height, plain.piece, true}, last);

@@ -14,6 +14,8 @@ using Tokens = std::span<const Token>;
 
 /// A label such as `Closed tour 12 from a1:` has at most this many tokens.
 constexpr std::size_t most_label_tokens = 12;
+/// It may name the ends of its tour. More squares are part of one.
+constexpr std::size_t most_label_squares = 2;
 
 /// With fewer entries, `Start: 1,1` is prose.
 constexpr std::size_t fewest_entries_after_words = 3;
@@ -49,6 +51,7 @@ bool drop_label(std::string_view text, std::vector<Token>& line) {
     const Tokens label(line.begin(), colon + 1);
     if (count_kind(label, Token::word) == 0 || (label.size() > 1 && label[0].is_entry() && label[1].is_entry()))
         return false;
+    if (count_kind(label, Token::square) > most_label_squares) return false;
     const bool is_counter = label.size() == 2 && is_among(text, label[0], counting_words);
     line.erase(line.begin(), colon + 1);
     return !is_counter;

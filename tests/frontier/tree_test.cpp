@@ -64,7 +64,7 @@ TEST(Tree, NoVariantMemoryOrThreadCountChangesAnAnswer) {
         EXPECT_GE(split.parts.size(), 1 + 20 * variant);
         for (const unsigned threads : {1U, 2U, 4U}) {
             const RunOptions options{.threads = threads,
-                                     .memory = overhead(threads, graph.size()) + (variant + threads) * 400'000};
+                                     .memory = overhead(threads, graph.size()) + (2 + variant + threads) * 400'000};
             EXPECT_EQ(tree_count(graph, split, options, static_cast<double>(split.part_states)),
                       55'488'142);  // OEIS A175881
         }

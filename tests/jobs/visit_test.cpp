@@ -18,7 +18,7 @@ using ::testing::HasSubstr;
 std::vector<Tour> tours_one_by_one(const Question& question) {
     std::vector<Tour> tours;
     const TourVisitor keep = [&](std::span<const Square> tour) { tours.emplace_back(tour.begin(), tour.end()); };
-    for_each_tour(question, [&] { return keep; }, {.threads = 1});
+    for_each_tour(question, [&] { return TourVisitor(keep); }, {.threads = 1});
     std::ranges::sort(tours);
     return tours;
 }

@@ -31,7 +31,7 @@ READING = [
     "count -", "list -", "sample - -n 1", "find -", "greedy -", "moves -", "count unopened", "verify -", "convert -",
     "draw -", "verify unopened", "verify DATA/all.tours --board unopened", "merge unopened"]
 WRITING = [
-    "plan 5x5 -o p --force",
+    "plan 5x5 -o /dev/null",
     "count 5x5", "count 3x1..30000", "count 5x5 --estimate", "count 5x5 --shard 0/2", "list 5x5", "sample 5x5 -n 9",
     "find 500x500", "find 8x8 --json", "find 8x8 --format svg", "find 8x8 --format csv", "find 5x5 --trace",
     "greedy 8x8", "moves 8x8", "verify DATA/all.tours --json", "convert DATA/all.tours", "draw DATA/all.tours",

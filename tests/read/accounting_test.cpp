@@ -184,6 +184,10 @@ TEST(Accounting, AnyMixOfLayoutsGetsItsVerdictsInAnyBlock) {
     }
 }
 
+TEST(Accounting, AStrayColonDoesNotMakeATourALabel) {
+    EXPECT_EQ(read_typed(typed_line + "\n\na c2 a1 b3 d2 b1 c3 d1 b2 d3 c: a2\n" + typed_line).size(), 3U);
+}
+
 TEST(Accounting, ADamagedTourIsNeverLostWithoutAWord) {
     const auto tours = assorted_tours();
     constexpr std::string_view signs = "0123456789ab \n,;:.-#[]{}\"|\xff";
@@ -191,8 +195,10 @@ TEST(Accounting, ADamagedTourIsNeverLostWithoutAWord) {
         Random random(seed);
         std::string damaged = tours[random.below(tours.size())].first;
         for (std::uint64_t edits = 1 + random.below(2); edits > 0; --edits) {
-            damaged.replace(random.below(damaged.size()), random.below(2), random.below(2),
-                            signs[random.below(signs.size())]);
+            const std::size_t place = random.below(damaged.size());
+            const std::size_t removed = random.below(2);
+            const std::size_t added = random.below(2);
+            damaged.replace(place, removed, added, signs[random.below(signs.size())]);
         }
         std::string notices;
         const Input input{.hole_chars = seed % 5 == 0 ? " " : ""};

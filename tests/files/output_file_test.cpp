@@ -33,7 +33,7 @@ TEST(NameLock, KeepsOthersOutByAnyPathAndLeavesNothing) {
     std::filesystem::create_symlink("name", folder.path("link"));
     std::optional<NameLock> held(folder.path("name"));
     EXPECT_THAT(failure_of([&] { const NameLock second(folder.path("link")); }), HasSubstr("another run"));
-    const NameLock next(folder.path("name"), [&] { held.reset(); });
+    std::make_unique<NameLock>(folder.path("name"), [&] { held.reset(); }).reset();
     EXPECT_FALSE(held);
     EXPECT_THAT(folder.names(), ElementsAre("link"));
 }

@@ -62,9 +62,11 @@ TEST(Tree, NoVariantMemoryOrThreadCountChangesAnAnswer) {
     for (std::uint32_t variant = 0; variant < 3; ++variant) {
         const Split split = choose_split(graph, planning, {variant, variant != 1, 1 + 20 * variant}).value();
         EXPECT_GE(split.parts.size(), 1 + 20 * variant);
+        const auto whole_bytes = static_cast<std::uint64_t>(split.states_of({}) * bytes_per_part_state);
         for (const unsigned threads : {1U, 2U, 4U}) {
-            const RunOptions options{.threads = threads,
-                                     .memory = overhead(threads, graph.size()) + (2 + variant + threads) * 400'000};
+            const RunOptions options{
+                .threads = threads,
+                .memory = overhead(threads, graph.size()) + threads * (whole_bytes / 8) + 1'000'000};
             EXPECT_EQ(tree_count(graph, split, options, static_cast<double>(split.part_states)),
                       55'488'142);  // OEIS A175881
         }

@@ -164,10 +164,13 @@ double predicted_seconds(const Order& order) { return order.states * seconds_per
 bool is_worth_splitting(const Graph& graph, Run& run) {
     constexpr std::size_t least_edges = 128;
     constexpr std::size_t most_vertices = 512;
-    constexpr double least_seconds = 0.5;
+    constexpr double least_seconds = 1;
     constexpr double most_seconds = 1e10;
     if (graph.edges.size() < least_edges || graph.size() > most_vertices) return false;
-    const Order order = rough_orders(graph, run, 0).front();
+    Order order = rough_orders(graph, run, 0).front();
+    // Straight cuts may be several times worse than the best.
+    if (const double seconds = predicted_seconds(order); seconds > least_seconds && seconds < 2 * least_seconds)
+        order = rough_orders(graph, run, 1).front();
     return !order.too_wide() && !order.is_strip() && predicted_seconds(order) > least_seconds &&
            predicted_seconds(order) < most_seconds;
 }

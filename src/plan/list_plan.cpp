@@ -105,7 +105,7 @@ std::optional<Question> ListPlan::question_of(const search::Prefix& prefix) cons
     rules.entry.reset();
     rules.entry_is_last = false;
     const auto pin = [&](std::uint32_t step, Vertex vertex) {
-        if (!rules.pinned(step)) rules.pins.insert(rules.pins.begin() + step - 1, {step, squares_[vertex]});
+        if (!rules.pinned(step)) rules.pins.insert(rules.pins.begin() + (step - 1), {step, squares_[vertex]});
     };
     const auto start = static_cast<Vertex>(std::find(problem.may_start.begin(), problem.may_start.end(), true) -
                                            problem.may_start.begin());

@@ -45,6 +45,7 @@ struct Command {
 Command count_command();
 Command list_command();
 Command sample_command();
+Command puzzle_command();
 Command find_command();
 Command greedy_command();
 Command moves_command();

@@ -8,6 +8,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 find_package(ICU REQUIRED COMPONENTS i18n uc)
 
-# Only some distributions ship zstd's CMake package; all ship its pkg-config file.
+# Only some distributions ship zstd's CMake package, and hwloc has none; all ship their pkg-config files.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(KTOUR_ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(KTOUR_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2)

@@ -21,6 +21,13 @@ struct Progress {
     std::optional<double> fraction = {};
 };
 
+/// Where a call's threads may run. They are spread evenly over the CPUs that the process may use.
+enum class Pinning {
+    none,   ///< Wherever the system puts them.
+    cores,  ///< Each on one hardware thread.
+    numa,   ///< Each within one NUMA node.
+};
+
 /// What a call may use, and how it reports. None of this changes an answer.
 struct RunOptions {
     static constexpr unsigned max_threads = 4096;
@@ -38,6 +45,7 @@ struct RunOptions {
     std::function<void(const Progress&)> on_progress = {};
     /// Called with a sentence that the user should see: an assumption made, or a warning of a long run.
     std::function<void(const std::string&)> on_notice = {};
+    Pinning pin = Pinning::none;
 };
 
 /// Piece `index`, counted from 0, of a job that is split `count` ways.

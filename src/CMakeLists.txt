@@ -9,6 +9,7 @@ target_include_directories(ktour INTERFACE
 target_compile_definitions(ktour PRIVATE KTOUR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ktour PRIVATE
     Threads::Threads TBB::tbb fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD
+    PkgConfig::KTOUR_HWLOC
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # With KTOUR_UNITY each folder is one translation unit, so a file's private names must be unique in its folder.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "ktour/options.hpp"
 #include "ktour/question.hpp"
@@ -16,6 +19,13 @@ enum class Form {
     grid,     ///< Step numbers, in the order of the board.
     indices,  ///< Indices, in the order of the tour.
     pairs,    ///< ROW,COL, in the order of the tour.
+};
+
+/// Tours that the caller keeps in memory: a row-major array of `size` by `length` indices. They need not be valid.
+struct TourView {
+    std::size_t size = 0;
+    std::size_t length = 0;
+    std::variant<std::span<const std::uint8_t>, std::span<const Square>> squares = {};
 };
 
 /// Where tours come from, and what is known of them. The rest is worked out from the manifest and the content, as
@@ -34,6 +44,8 @@ struct Input {
     bool use_manifest = true;
     /// The signs for a hole in a grid, where that is not `#`. A blank means that holes are left blank.
     std::string hole_chars = {};
+    /// Read these in place of `path`. They need `question`.
+    std::optional<TourView> tours = {};
 };
 
 /// The board, start, end and step numbers that a board file draws, for the knight. `hole_chars` names the signs for a

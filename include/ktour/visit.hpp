@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <functional>
 #include <list>
+#include <optional>
 #include <span>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "ktour/error.hpp"
+#include "ktour/input.hpp"
 #include "ktour/options.hpp"
 #include "ktour/question.hpp"
 
@@ -58,5 +60,18 @@ struct TourArray {
 /// of the run's threads, and the search waits if it gets far ahead. An exception stops it, and is thrown again.
 std::uint64_t for_each_batch(const Question& question, std::size_t batch_size,
                              const std::function<void(TourArray batch)>& visit, const RunOptions& options = {});
+
+struct ReadOptions {
+    RunOptions run = {};
+    /// Tours to pass over unchecked, and the most to give after them.
+    std::uint64_t skip = 0;
+    std::optional<std::uint64_t> limit = {};
+    /// Hears what the tours are checked against, before the first of them comes.
+    std::function<void(const Question&)> on_question = {};
+};
+
+/// The same for the tours of an input, in their order. A tour that is not valid is an Error.
+std::uint64_t read_batches(const Input& input, std::size_t batch_size,
+                           const std::function<void(TourArray batch)>& visit, const ReadOptions& options = {});
 
 }  // namespace ktour

@@ -144,11 +144,12 @@ struct ForeignPacking {
     std::string_view remedy;
 };
 
-constexpr std::array<ForeignPacking, 5> foreign_packings = {{
+constexpr std::array<ForeignPacking, 6> foreign_packings = {{
     {"\xfd\x37zXZ\0"sv, "compressed with xz", "pipe it through `xz -dc`"},
     {"BZh", "compressed with bzip2", "pipe it through `bzip2 -dc`"},
     {"\x04\x22\x4d\x18", "compressed with lz4", "pipe it through `lz4 -dc`"},
     {"PK\x03\x04", "a zip archive, a workbook or an .npz file", "unpack it, or save the sheet as CSV"},
+    {"PAR1\x15", "a Parquet file", "read it in Python, with ktour.read"},
     {"\xd0\xcf\x11\xe0", "an Office document", "save it as CSV or plain text"},
 }};
 

@@ -20,9 +20,9 @@ constexpr std::array<std::pair<std::string_view, Format>, 6> format_endings = {{
 // Plain text under one of these names would be a trap for whatever opens the file.
 constexpr std::array<std::string_view, 8> foreign_packings = {".xz", ".bz2", ".lz4", ".zip",
                                                               ".7z", ".tar", ".tgz", ".zstd"};
-constexpr auto foreign_formats = std::to_array<std::string_view>(
-    {".json", ".npz", ".parquet", ".arrow", ".feather", ".tsv", ".h5", ".hdf5", ".pt", ".pkl", ".xlsx", ".xls", ".ods",
-     ".xml", ".yaml", ".yml", ".sqlite", ".pgn", ".docx"});
+constexpr auto foreign_formats =
+    std::to_array<std::string_view>({".json", ".npz", ".arrow", ".feather", ".tsv", ".h5", ".hdf5", ".pt", ".pkl",
+                                     ".xlsx", ".xls", ".ods", ".xml", ".yaml", ".yml", ".sqlite", ".pgn", ".docx"});
 constexpr auto picture_endings = std::to_array<std::string_view>(
     {".svg",  ".svgz", ".png", ".apng", ".gif", ".jpg",  ".jpeg", ".webp", ".avif", ".bmp", ".tif",
      ".tiff", ".ppm",  ".pdf", ".eps",  ".ps",  ".html", ".htm",  ".mp4",  ".webm", ".mov", ".avi"});
@@ -57,6 +57,11 @@ Encoding encoding_of(const Output& output) {
     if (compression_of(ending) != Compression::none || std::ranges::count(foreign_packings, ending) > 0) {
         refuse("{} asks for a packing that ktour does not write; end the name in one .zst or .gz, or use a pipe",
                quote(output.path));
+    }
+    if (!output.format && ending == ".parquet") {
+        refuse(
+            "tours cannot be written as .parquet here, but the Python module does it, with ktour.write_dataset; else "
+            "end the name in .npy or .csv");
     }
     if (!output.format && std::ranges::count(foreign_formats, ending) > 0) {
         refuse("tours cannot be written as {}; end the name in .txt, .csv, .jsonl, .npy or .tours, or give `format`",

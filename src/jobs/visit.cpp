@@ -1,11 +1,11 @@
 #include "ktour/visit.hpp"
 
-#include <algorithm>
 #include <deque>
 #include <mutex>
 
-#include "base/fail.hpp"
 #include "plan/listing.hpp"
+#include "stream/array_sink.hpp"
+#include "stream/read_tours.hpp"
 
 namespace ktour {
 namespace {
@@ -47,36 +47,6 @@ private:
     std::deque<TourBatch> batches_;
 };
 
-/// Cuts the tours, as they come in order, into arrays of one size.
-class ArraySink final : public TourSink {
-public:
-    ArraySink(const Run& run, const Board& board, std::size_t size, const std::function<void(TourArray)>& visit)
-        : run_(run), size_(size), visit_(visit), held_(board) {}
-
-    void append(TourBatch batch) override {
-        for (std::size_t first = 0, count = 0; first < batch.size(); first += count) {
-            count = std::min(batch.size() - first, size_ - held_.size());
-            held_.append(batch, first, count);
-            if (held_.size() == size_) hand_over();
-        }
-    }
-    void work() override {}
-
-    void hand_over() {
-        if (held_.empty()) return;
-        run_.throw_if_stopping();
-        TourArray array{held_.size(), held_.length()};
-        held_.with_cells([&](auto& cells) { array.squares = std::exchange(cells, {}); });
-        Run::isolate([&] { visit_(std::move(array)); });
-    }
-
-private:
-    const Run& run_;
-    std::size_t size_;
-    const std::function<void(TourArray)>& visit_;
-    TourBatch held_;
-};
-
 }  // namespace
 
 std::uint64_t for_each_tour(const Question& question, const std::function<TourVisitor()>& make_visitor,
@@ -88,10 +58,26 @@ std::uint64_t for_each_tour(const Question& question, const std::function<TourVi
 
 std::uint64_t for_each_batch(const Question& question, std::size_t batch_size,
                              const std::function<void(TourArray)>& visit, const RunOptions& options) {
-    if (batch_size == 0) refuse("a batch needs a tour; give a `batch_size` of 1 or more");
     Run run(options);
     ArraySink sink(run, question.board, batch_size, visit);
     const std::uint64_t tours = plan::Listing(Rules(question), run).deliver_all(sink);
+    sink.hand_over();
+    return tours;
+}
+
+std::uint64_t read_batches(const Input& input, std::size_t batch_size, const std::function<void(TourArray)>& visit,
+                           const ReadOptions& options) {
+    Run run(options.run);
+    TourReader reader(input, settings_for(run, {.skip = options.skip, .limit = options.limit}));
+    ArraySink sink(run, reader.rules().board, batch_size, visit);
+    if (options.on_question) options.on_question(reader.rules().question());
+    std::uint64_t tours = 0;
+    const auto append = [&](ReadBlock& block, std::size_t) {
+        reader.require_valid(block);
+        tours += block.valid.size();
+        sink.append(std::move(block.valid));
+    };
+    read_tours(run, reader, {.consume = append});
     sink.hand_over();
     return tours;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <limits>
 
 #include "base/fail.hpp"
@@ -52,8 +53,12 @@ struct TourReader::State {
     State(const Input& input, ReadSettings asked)
         : settings(std::move(asked)),
           path(input.path),
-          name(settings.source != nullptr ? "the input" : input_name(path)),
+          name(settings.source != nullptr || input.tours ? "the input" : input_name(path)),
           end(settings.skip + std::min(settings.limit.value_or(all), all - settings.skip)) {
+        if (input.tours) {
+            source = reading::open_view(*input.tours, given_by(input));
+            return;
+        }
         if (settings.source == nullptr && settings.checked_manifest == nullptr && names_many_files(path)) {
             open_folder(input);
             return;
@@ -102,6 +107,8 @@ struct TourReader::State {
 
     void open_folder(Input input) {
         if (!input.use_manifest) refuse("only its manifest says what {} holds; leave out `use_manifest=false`", name);
+        if (std::error_code error; std::filesystem::exists(std::filesystem::path(path) / "_parquet.json", error))
+            refuse("{} is a Parquet data set; read it in Python, with ktour.read", name);
         const std::vector<std::string> manifests = folder_manifest_paths(path);
         if (manifests.size() > 1)
             refuse("{} holds only some of a job's shards; `merge()` names those that are missing", name);

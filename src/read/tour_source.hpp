@@ -67,6 +67,8 @@ std::unique_ptr<TourSource> open_npy(ByteSource& bytes, Given given);
 
 std::unique_ptr<TourSource> open_archive(std::unique_ptr<ArchiveReader> archive, Given given);
 
+std::unique_ptr<TourSource> open_view(TourView view, Given given);
+
 /// The input's path is that of the manifest. The settings must outlive the source.
 std::unique_ptr<TourSource> open_folder(Input input, const ReadSettings& settings, FolderManifest manifest,
                                         Given given);

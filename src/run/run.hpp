@@ -32,6 +32,8 @@ public:
 
     /// Whether the time limit, the cancel flag or a failed worker asks all work to end. Cheap enough for inner loops.
     bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
+    /// The same as a cancel flag, for a run within this one.
+    const std::atomic<bool>* stop_flag() const { return &stopping_; }
     /// Throws the reason if stopping().
     void throw_if_stopping() const;
 

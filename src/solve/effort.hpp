@@ -17,6 +17,9 @@ using Tour = std::vector<Square>;
 /// Called every few milliseconds of work. It may throw, to end the work.
 using Poll = std::function<void()>;
 
+/// With one, a heuristic makes other random choices, and more of them.
+using Seed = std::optional<std::uint64_t>;
+
 constexpr std::string_view proof_by_search = "an exhaustive search found none";
 constexpr std::string_view proof_by_count = "an exact count of the tours gives 0";
 

@@ -18,12 +18,13 @@ std::uint32_t gap(std::uint32_t a, std::uint32_t b) { return a > b ? a - b : b -
 
 }  // namespace
 
-GuidedSearch::GuidedSearch(const Rules& rules, Effort& effort)
+GuidedSearch::GuidedSearch(const Rules& rules, Effort& effort, Seed seed)
     : rules_(is_better_reversed(rules) ? reversed(rules) : rules),
       reversed_(is_better_reversed(rules)),
       effort_(effort),
       moves_(rules_),
       colouring_(rules_.board, moves_),
+      random_(seed.value_or(0)),
       pinned_step_(rules_.board.frame_size()),
       visited_(rules_.board.frame_size()),
       ways_(rules_.board.frame_size()) {
@@ -37,6 +38,7 @@ GuidedSearch::GuidedSearch(const Rules& rules, Effort& effort)
     }
     std::ranges::stable_sort(starts_, {}, [&](Square square) { return ways_[square]; });
     if (rules_.is_free_cycle()) starts_.resize(1);
+    if (seed) turn_ = random_.next();
 }
 
 Finding GuidedSearch::attempt(std::uint64_t budget) {

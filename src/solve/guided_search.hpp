@@ -14,7 +14,7 @@ namespace ktour::solve {
 class GuidedSearch {
 public:
     /// `disprove` must have found nothing against the rules.
-    GuidedSearch(const Rules& rules, Effort& effort);
+    GuidedSearch(const Rules& rules, Effort& effort, Seed seed = {});
 
     /// Searches from one of the possible first squares, taking them in turn, for at most `budget` steps. A free cycle
     /// may come back in any entry. With growing budgets the answer is known in the end.
@@ -43,7 +43,7 @@ private:
     Effort& effort_;
     MoveTable moves_;
     Colouring colouring_;
-    Random random_{0};
+    Random random_;
     std::vector<std::uint32_t> pinned_step_;  // by index; 0 for none
     std::vector<Square> starts_;              // those that are not yet exhausted
     std::size_t turn_ = 0;

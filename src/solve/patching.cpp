@@ -32,11 +32,13 @@ private:
     std::size_t count_;
 };
 
-Patching::Patching(const Rules& rules, Effort& effort)
+Patching::Patching(const Rules& rules, Effort& effort, Seed seed)
     : rules_(rules),
       effort_(effort),
       moves_(rules),
       squares_(rules.board.squares()),
+      random_(seed.value_or(0)),
+      is_seeded_(seed.has_value()),
       links_(rules.board.frame_size()),
       came_from_(rules.board.frame_size(), Links::none) {
     if (!rules.closed()) ends_ = {rules.first().value_or(Links::none), rules.last().value_or(Links::none)};
@@ -69,17 +71,19 @@ unsigned Patching::spare(Square square) const {
 /// Links as many moves as a tour has, or returns false.
 bool Patching::cover() {
     std::size_t missing = rules_.closed() ? squares_.size() : squares_.size() - 1;
-    const auto link_all = [&](auto targets) {
+    const auto link_all = [&](auto targets, bool at_random = false) {
         for (const Square from : squares_) {
             effort_.poll();
             for (const Square to : targets(from)) {
                 if (missing == 0 || spare(from) == 0 || spare(to) == 0 || links_.has(from, to)) continue;
+                if (at_random && random_.below(targets(from).size()) != 0) continue;
                 links_.link(from, to);
                 --missing;
             }
         }
     };
     link_all([&](Square from) { return moves_.forced(from); });
+    if (is_seeded_) link_all([&](Square from) { return moves_.allowed(from); }, true);
     link_all([&](Square from) { return moves_.allowed(from); });
 
     // A square that cannot gain a link now never can, and only the two ends of a path may go without.

@@ -16,7 +16,7 @@ namespace ktour::solve {
 class Patching {
 public:
     /// `disprove` must have found nothing against the rules.
-    Patching(const Rules& rules, Effort& effort);
+    Patching(const Rules& rules, Effort& effort, Seed seed = {});
 
     /// Works for about `budget` steps, going on from the last attempt. A free cycle may come back in any entry. Step
     /// numbers that no run of pins joins to an end are met only by luck.
@@ -39,7 +39,8 @@ private:
     MoveTable moves_;
     std::vector<Square> squares_;
     std::array<Square, 2> ends_{Links::none, Links::none};  // the pinned ends of a path
-    Random random_{0};
+    Random random_;
+    bool is_seeded_;
     Links links_;
     std::optional<bool> is_covered_;
     std::vector<Square> came_from_;  // by index, for augment(); `none` between calls

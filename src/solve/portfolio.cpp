@@ -11,10 +11,10 @@ constexpr std::uint64_t shortest_attempt = 3;
 
 }  // namespace
 
-Finding try_in_turns(const Rules& rules, Effort& effort, std::uint64_t budget) {
-    GuidedSearch search(rules, effort);
+Finding try_in_turns(const Rules& rules, Effort& effort, std::uint64_t budget, Seed seed) {
+    GuidedSearch search(rules, effort, seed);
     effort.poll();
-    Patching patching(rules, effort);
+    Patching patching(rules, effort, seed);
     const std::uint64_t begun = effort.steps();
     for (std::uint64_t turn = 1; effort.steps() - begun < budget; ++turn) {
         const std::uint64_t steps = luby(turn) * shortest_attempt * rules.board.size();

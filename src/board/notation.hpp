@@ -10,6 +10,7 @@
 #include "ktour/options.hpp"
 #include "ktour/output.hpp"
 #include "ktour/question.hpp"
+#include "ktour/text.hpp"
 
 namespace ktour {
 
@@ -41,12 +42,6 @@ struct BoardSize {
 
 /// Nothing if the text does not have the form of a size, and so may name a file.
 std::optional<BoardSize> parse_board_size(std::string_view text);
-
-/// `512M`, `1.5G`, `8GiB` or plain bytes. Units are powers of 1024.
-std::uint64_t parse_bytes(std::string_view text);
-
-/// `250ms`, `30s`, `10m`, `2h`, `1d` or plain seconds.
-Seconds parse_duration(std::string_view text);
 
 /// One text for each index of the frame, as right-aligned columns with a line for each row.
 std::string board_table(const Board& board, const std::vector<std::string>& cells);

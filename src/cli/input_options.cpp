@@ -17,23 +17,13 @@ Input input_of(const Arguments& arguments) {
     Input input{.path = arguments.operands().front(),
                 .form = arguments.choice<Form>("from"),
                 .base = arguments.choice<unsigned>("base"),
-                .use_manifest = !arguments.has("no-manifest"),
-                .hole_chars = arguments.text("hole").value_or("")};
+                .use_manifest = !arguments.has("no-manifest")};
     if (const auto board = arguments.text("board")) {
         if (*board == "-" && input.path == "-")
             refuse("the board and the tours cannot both come from standard input; put one in a file");
         input.question = read_board(arguments, *board);
     }
-    input.amend = [&arguments, drawn = input.question](Question& question) {
-        // An option takes the place of a manifest's start or end. With a board file's, it has to agree.
-        if (arguments.has("start") || arguments.has("prefix")) {
-            question.start = drawn ? drawn->start : std::nullopt;
-            question.prefix.clear();
-        }
-        if (arguments.has("end")) question.end = drawn ? drawn->end : std::nullopt;
-        question = add_question_options(arguments, question);
-    };
-    return input;
+    return with_words(std::move(input), question_words(arguments));
 }
 
 }  // namespace ktour::cli

@@ -1,12 +1,10 @@
 #include "cli/shared_options.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <stdexcept>
 
 #include "board/notation.hpp"
 #include "cli/signals.hpp"
-#include "ktour/input.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -61,16 +59,6 @@ std::string with_shard(const Arguments& arguments, std::string path) {
     return path;
 }
 
-/// A board file or a manifest may already have given an end. The option then becomes a step number, which the
-/// library compares with it.
-void set_tour_end(Question& question, std::optional<Square>& end, std::uint32_t step, Square square) {
-    if (end) {
-        question.steps.push_back({step, square});
-    } else {
-        end = square;
-    }
-}
-
 }  // namespace
 
 std::vector<Option> shared(std::vector<Option> own, std::initializer_list<std::string_view> names) {
@@ -95,49 +83,20 @@ OptionGroup run_options(std::initializer_list<std::string_view> more) {
     return {"Running", shared(shared({"threads", "memory", "time-limit", "quiet", "progress", "no-progress"}), more)};
 }
 
+QuestionWords question_words(const Arguments& arguments) {
+    QuestionWords words;
+    for (const Option& option : question_options().options) {
+        for (const std::string& text : arguments.all(option.name)) words.emplace(option.name, text);
+    }
+    return words;
+}
+
 Question read_board(const Arguments& arguments, const std::string& board) {
-    if (const auto size = parse_board_size(board)) {
-        if (size->is_range()) refuse("only count takes a range such as {}; give one size", quote(board));
-        if (arguments.has("hole")) refuse("--hole is for board files; to make a hole in {}, use --remove SQ", board);
-        return {size->board()};
-    }
-    std::error_code error;
-    if (board != "-" && !std::filesystem::exists(board, error) && !error) {
-        refuse("{} is neither a size nor a file; give ROWSxCOLS such as 5x6, or the path of a board file",
-               quote(board));
-    }
-    return read_board_file(board, arguments.text("hole").value_or(""), stop_options());
+    return parse_board(board, question_words(arguments), stop_options());
 }
 
 Question add_question_options(const Arguments& arguments, Question question) {
-    Board& board = question.board;
-    const auto square = [&](const std::string& text) { return board.square(text); };
-    const auto squares = [&](const std::string& text) { return parse_squares(board, text); };
-    const auto moves = [&](const std::string& text) { return parse_moves(board, text); };
-
-    if (const auto piece = arguments.text("piece")) board.set_piece(Arguments::parsed("piece", *piece, Piece::parse));
-    for (const std::string& text : arguments.all("remove")) {
-        for (const Square hole : Arguments::parsed("remove", text, squares)) board.remove(hole);
-    }
-    if (const auto text = arguments.text("start")) {
-        set_tour_end(question, question.start, 1, Arguments::parsed("start", *text, square));
-    }
-    if (const auto text = arguments.text("end")) {
-        set_tour_end(question, question.end, board.size(), Arguments::parsed("end", *text, square));
-    }
-    if (const auto text = arguments.text("prefix")) question.prefix = Arguments::parsed("prefix", *text, squares);
-    for (auto [name, list] : {std::pair("require", &question.required), std::pair("forbid", &question.forbidden)}) {
-        for (const std::string& text : arguments.all(name)) {
-            for (const Move move : Arguments::parsed(name, text, moves)) list->push_back(move);
-        }
-    }
-
-    arguments.exclude("closed", "not-closed", "give one, or neither for all tours");
-    if (arguments.has("closed")) question.kind = TourKind::closed;
-    if (arguments.has("not-closed")) question.kind = TourKind::not_closed;
-    if (arguments.has("undirected")) question.equivalence = Equivalence::undirected;
-    if (arguments.has("up-to-symmetry")) question.equivalence = Equivalence::up_to_symmetry;
-    return question;
+    return with_words(std::move(question), question_words(arguments));
 }
 
 Question read_question(const Arguments& arguments, const std::string& board) {

@@ -11,6 +11,7 @@
 #include "ktour/options.hpp"
 #include "ktour/output.hpp"
 #include "ktour/question.hpp"
+#include "ktour/text.hpp"
 
 namespace ktour::cli {
 
@@ -27,6 +28,9 @@ OptionGroup output_options();
 /// --threads, --memory, --time-limit, --quiet, --progress and --no-progress, which Console reads; and `more` shared
 /// ones.
 OptionGroup run_options(std::initializer_list<std::string_view> more = {});
+
+/// Those of question_options() that were given.
+QuestionWords question_words(const Arguments& arguments);
 
 /// The question that a BOARD word gives alone: a size, or a board file read with --hole.
 Question read_board(const Arguments& arguments, const std::string& board);

@@ -1,0 +1,42 @@
+// Questions and amounts as people type them, for programs that take the command's words.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "ktour/input.hpp"
+#include "ktour/options.hpp"
+#include "ktour/question.hpp"
+
+namespace ktour {
+
+/// The options of docs/questions.md, each by its name without the dashes: {{"start", "a1"}, {"not-closed", ""}}.
+using QuestionWords = std::multimap<std::string, std::string, std::less<>>;
+
+/// The question that a BOARD word gives alone: a size, or a board file. Of `words`, this takes those that say how to
+/// read it. The time limit and the cancel flag end a wait for a pipe.
+Question parse_board(const std::string& board, const QuestionWords& words = {}, const RunOptions& options = {});
+
+/// Adds the other words to a question. Throws Error for one that is unknown or malformed.
+Question with_words(Question question, const QuestionWords& words);
+
+/// The same for the question of an input, once that is known. A word takes the place of a manifest's start or end, but
+/// has to agree with those of `input.question`.
+Input with_words(Input input, QuestionWords words);
+
+/// The JSON of docs/formats.md. Questions that differ only in spelling give the same.
+std::string stored_question(const Question& question);
+
+/// What is counted: `undirected closed knight's tours of 6x6`.
+std::string question_in_words(const Question& question);
+
+/// `512M`, `1.5G`, `8GiB` or plain bytes. Units are powers of 1024.
+std::uint64_t parse_bytes(std::string_view text);
+
+/// `250ms`, `30s`, `10m`, `2h`, `1d` or plain seconds.
+Seconds parse_duration(std::string_view text);
+
+}  // namespace ktour

@@ -78,7 +78,7 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
         if (name.ends_with("...")) return;
     }
     if (at < operands.size()) {
-        if (command.operands == "FILE") {
+        if (command.operands == "FILE" || command.operands == "[FILE]") {
             refuse("{} takes one file at a time, and {} is a second; run it once for each", command.name,
                    quote(operands[at]));
         }

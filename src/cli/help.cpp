@@ -63,7 +63,7 @@ std::string program_help() {
 std::string command_help(const Command& command) {
     std::string text = fmt::format("Usage: ktour {} {}{}[OPTIONS]\n\n{}", command.name, command.operands,
                                    command.operands.empty() ? "" : " ", filled(command.description));
-    if (command.operands.starts_with("BOARD")) text += "\n" + filled(notation_help);
+    if (command.operands.find("BOARD") != std::string_view::npos) text += "\n" + filled(notation_help);
     for (const OptionGroup& group : command.groups) {
         text += fmt::format("\n{}:\n", group.title);
         for (const Option& option : group.options) {

@@ -53,14 +53,35 @@ std::string_view ByteSource::peek(std::size_t count) {
         ahead_.erase(0, std::exchange(used_, 0));
         fill(ahead_, count - ahead_.size());
     }
-    return std::string_view(ahead_).substr(used_, count);
+    return waiting(count);
+}
+
+/// One produce(), toward a look ahead of `count` bytes.
+void ByteSource::take_what_has_come(std::size_t count) {
+    ahead_.erase(0, std::exchange(used_, 0));
+    std::string piece(std::min(count - ahead_.size(), source_growth_bytes), '\0');
+    const std::size_t produced = produce(piece);
+    ahead_.append(piece, 0, produced);
+    ended_ = produced == 0;
+}
+
+std::string_view ByteSource::peek_some(std::size_t count) {
+    if (used_ == ahead_.size() && !ended_) take_what_has_come(count);
+    return waiting(count);
+}
+
+std::string_view ByteSource::peek_line(std::size_t count) {
+    while (waiting(count).size() < count && waiting(count).find('\n') == std::string_view::npos && !ended_) {
+        take_what_has_come(count);
+    }
+    return waiting(count);
 }
 
 std::size_t ByteSource::read(std::string& bytes, std::size_t count) {
-    const std::size_t waiting = std::min(count, ahead_.size() - used_);
-    bytes.append(ahead_, used_, waiting);
-    used_ += waiting;
-    return waiting + fill(bytes, count - waiting);
+    const std::string_view ready = waiting(count);
+    bytes += ready;
+    used_ += ready.size();
+    return ready.size() + fill(bytes, count - ready.size());
 }
 
 void ByteSource::restart() {

@@ -21,6 +21,11 @@ public:
     /// The next `count` bytes, or all that are left, without using them up. Valid until the next call.
     std::string_view peek(std::size_t count);
 
+    /// As peek(), for a pipe whose writer may be waiting for an answer: these may show fewer once one byte has come,
+    /// or a line feed.
+    std::string_view peek_some(std::size_t count);
+    std::string_view peek_line(std::size_t count);
+
     /// Appends the next `count` bytes, or all that are left, to `bytes`. Returns how many those were.
     std::size_t read(std::string& bytes, std::size_t count);
 
@@ -36,6 +41,8 @@ protected:
 
 private:
     std::size_t fill(std::string& bytes, std::size_t count);
+    std::string_view waiting(std::size_t count) const { return std::string_view(ahead_).substr(used_, count); }
+    void take_what_has_come(std::size_t count);
 
     std::string ahead_;
     std::size_t used_ = 0;  // of `ahead_`

@@ -31,7 +31,7 @@ private:
     std::size_t produce(std::span<char> space) override {
         char* end = space.data();
         for (bool is_last = false; end == space.data() && !is_last;) {
-            const std::string_view units = bytes_.peek(space.size());
+            const std::string_view units = bytes_.peek_some(space.size());
             const char* next = units.data();
             is_last = units.empty();
             ucnv_convertEx(to_.getAlias(), from_.getAlias(), &end, space.data() + space.size(), &next,
@@ -57,7 +57,7 @@ private:
 }  // namespace
 
 std::unique_ptr<ByteSource> open_wide_text(ByteSource& bytes, const std::string& name) {
-    const std::string_view head = bytes.peek(charset_probe_bytes);
+    const std::string_view head = bytes.peek_line(charset_probe_bytes);
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
     ucsdet_setText(detector.getAlias(), head.data(), static_cast<std::int32_t>(head.size()), &status);

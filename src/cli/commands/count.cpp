@@ -4,6 +4,7 @@
 
 #include "base/words.hpp"
 #include "board/notation.hpp"
+#include "cli/batch_options.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
@@ -45,7 +46,7 @@ std::string print_range(const Arguments& arguments, const BoardSize& size, const
 /// The command line's question or, where it has no board, the plan's.
 Question question_to_count(const Arguments& arguments, CountOptions& options) {
     if (!arguments.operands().empty()) return read_counted_question(arguments);
-    if (options.plan.empty()) refuse("count needs BOARD, or --plan FILE; see `ktour count --help`");
+    if (options.plan.empty()) refuse("count needs BOARD, --plan FILE or --batch FILE; see `ktour count --help`");
     for (const Option& option : question_options().options) {
         if (arguments.has(option.name))
             refuse("the question comes from the plan; leave out --{}, or give BOARD too", option.name);
@@ -85,7 +86,21 @@ std::string print_count(const Arguments& arguments, CountOptions options, Consol
                        time_in_words(result.seconds, result.threads), method_in_words(result));
 }
 
+int count_rows(const Arguments& arguments) {
+    const Breakdown by = read_breakdown(arguments);
+    if (by == Breakdown::symmetry) arguments.exclude("by", "undirected", "--by symmetry counts classes up to symmetry");
+    const auto call = [by](const Batch& batch, const OnAnswer& on_answer, const BatchOptions& options) {
+        return count_batch(batch, by, on_answer, options);
+    };
+    return batch_exit_code(print_batch(arguments, board_operand(arguments), "without a tour", call));
+}
+
 int run_count(const Arguments& arguments) {
+    if (wants_batch(
+            arguments, {},
+            {"engine", "plan", "check", "estimate", "prefix-depth", "shard", "checkpoint", "checkpoint-interval"})) {
+        return count_rows(arguments);
+    }
     Console console(arguments);
     const CountOptions options{.engine = arguments.choice<Engine>("engine").value_or(Engine::automatic),
                                .by = read_breakdown(arguments),
@@ -124,10 +139,12 @@ Command count_command() {
             "included. One side of the board may be a range, as in 3x1..100, which prints `n count` lines.",
             {question_options(),
              {"Counting", shared(own, {"by", "force", "json", "notation"})},
+             batch_options(),
              run_options({"estimate", "no-limits", "prefix-depth", "shard", "checkpoint", "checkpoint-interval"})},
             {{"count 6x6", "All tours of 6x6."},
              {"count 6x8 --closed --undirected --check", "Closed tours, confirmed by the other engine."},
              {"count 5x5 --by start", "How many tours begin on each square."},
+             {"count 8x8 --batch prefixes.jsonl --by next", "For each row, the tours after each move."},
              {"count --plan job.plan --shard 3/16 -o 3.json", "One shard of a planned count."},
              {"count 3x1..30 --undirected", "A sequence, as an OEIS b-file."}},
             run_count};

@@ -6,6 +6,7 @@
 
 #include "base/words.hpp"
 #include "board/notation.hpp"
+#include "cli/batch_options.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "draw/picture.hpp"
@@ -95,7 +96,18 @@ void print_find_json(const Board& board, const FindResult& result) {
     print("]}\n");
 }
 
+int find_rows(const Arguments& arguments) {
+    const auto table = arguments.text("by");
+    if (table && lower_case(*table) != "next") refuse("--by takes next, not {}; count has more tables", quote(*table));
+    const auto call = [&](const Batch& batch, const OnAnswer& on_answer, const BatchOptions& options) {
+        return find_batch(batch, table ? Breakdown::next : Breakdown::none, on_answer, options);
+    };
+    return batch_exit_code(print_batch(arguments, board_operand(arguments), "without a tour", call));
+}
+
 int run_find(const Arguments& arguments) {
+    if (wants_batch(arguments, {"by"}, {"method", "trace", "limit", "format", "numbers"})) return find_rows(arguments);
+    if (arguments.operands().empty()) refuse("find needs BOARD, or --batch FILE; see `ktour find --help`");
     const auto began = std::chrono::steady_clock::now();
     const Question question = read_question(arguments, arguments.operands()[0]);
     const Output output = read_output(arguments);
@@ -142,17 +154,19 @@ Command find_command() {
     const Option numbers{"numbers", "",
                          "With -o FILE.svg or --format svg, which draw the tour: write the step numbers."};
     return {"find",
-            "BOARD",
+            "[BOARD]",
             "Find one tour, or prove that there is none",
             "Prints a tour as a numbered grid and as a sequence of squares, or the reason why there is none (exit code "
             "1). With --format or -o it writes only the tour. It takes boards of up to 4,000,000 squares.",
             {question_options(),
              {"Method", method},
              {"Output", shared({format, numbers}, {"output", "notation", "force", "json"})},
+             batch_options({{"by", "next", "Also tell, for each move after the prefix, whether a tour is left."}}),
              run_options()},
             {{"find 8x8 --start b1 --closed", "A closed tour of the chessboard."},
              {"find 4x100 --start a2", "Why no tour starts there."},
              {"find 3x3 --start 1,1 --method backtrack --trace", "Watch the textbook recursion."},
+             {"find 8x8 --batch prefixes.jsonl --by next", "Label each row's moves as good or fatal."},
              {"find 12x12 -o tour.svg", "Draw a tour."}},
             run_find};
 }

@@ -1,17 +1,17 @@
 #include "ktour/verify.hpp"
 
-#include <fmt/compile.h>
-
 #include <chrono>
 #include <filesystem>
 #include <iterator>
 
 #include "base/words.hpp"
+#include "cli/batch_options.hpp"
 #include "cli/console.hpp"
 #include "cli/input_options.hpp"
 #include "cli/shared_options.hpp"
 #include "formats/manifest.hpp"
 #include "formats/question_json.hpp"
+#include "formats/verdict_json.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -27,23 +27,9 @@ void add_report_line(std::string& text, const TourReport& tour) {
 }
 
 void add_report_json(std::string& text, const TourReport& tour) {
-    const Verdict& verdict = tour.verdict;
-    const auto out = std::back_inserter(text);
-    if (verdict.valid()) {
-        fmt::format_to(out, FMT_COMPILE("{{\"n\":{},\"valid\":true,\"legal_steps\":{},\"reason\":null}}\n"),
-                       tour.number, verdict.legal_steps);
-        return;
-    }
-    fmt::format_to(out, R"({{"n":{},"valid":false,"legal_steps":{},"reason":"{}")", tour.number, verdict.legal_steps,
-                   fault_name(verdict.fault));
-    if (tour.line > 0) fmt::format_to(out, R"(,"line":{})", tour.line);
-    if (tour.repeats) fmt::format_to(out, R"(,"repeats":{})", *tour.repeats);
-    text += R"(,"message":")";
-    for (const char sign : verdict.explanation) {  // it is valid UTF-8 without control characters
-        if (sign == '"' || sign == '\\') text += '\\';
-        text += sign;
-    }
-    text += "\"}\n";
+    text += '{';
+    add_report_fields(text, tour);
+    text += "}\n";
 }
 
 /// Whether neither an option nor a record said what the board or the piece is.
@@ -54,7 +40,22 @@ bool question_was_guessed(const Arguments& arguments) {
     return !arguments.has("piece") && !arguments.has("board") && !has_manifest && !path.ends_with(".tours");
 }
 
+/// As for count and find, the operand is then the board.
+int verify_rows(const Arguments& arguments) {
+    const auto operand = board_operand(arguments);
+    if (operand && arguments.has("board"))
+        refuse("--batch names the rows and --board their board; leave out {}", quote(*operand));
+    const TourText text{arguments.has("extract"), arguments.choice<Form>("from"), arguments.choice<unsigned>("base")};
+    const auto call = [&](const Batch& batch, const OnAnswer& on_answer, const BatchOptions& options) {
+        return verify_batch(batch, text, on_answer, options);
+    };
+    const BatchResult result = print_batch(arguments, operand ? operand : arguments.text("board"), "invalid", call);
+    return std::max(batch_exit_code(result), result.negative > 0 ? 1 : 0);
+}
+
 int run_verify(const Arguments& arguments) {
+    if (wants_batch(arguments, {"extract"}, {"unique", "no-manifest"})) return verify_rows(arguments);
+    if (arguments.operands().empty()) refuse("verify needs FILE, or --batch FILE; see `ktour verify --help`");
     const auto began = std::chrono::steady_clock::now();
     Console console(arguments);
     const bool as_json = arguments.has("json");
@@ -97,16 +98,22 @@ Command verify_command() {
         {"json", "", "Print one object for each tour, with n, valid, legal_steps and reason."}};
     return {
         "verify",
-        "FILE",
+        "[FILE]",
         "Check the tours in a file",
         "Prints a line for each bad tour, with its first bad step and why, then the totals. The exit code is 1 if any "
         "tour is bad. FILE may be in any format that ktour writes, or a grid or list as people type them; - is "
         "standard input. The manifest beside it gives the question, below any options. With both --board and --from, "
         "every line gets a verdict, an empty or unreadable one too.",
-        {input_options(), question_options(), {"Report", report}, run_options()},
+        {input_options(),
+         question_options(),
+         {"Report", report},
+         batch_options(
+             {{"extract", "", "Take the longest run of squares in a row's text, whatever words surround it."}}),
+         run_options()},
         {{"verify tours.txt.zst --unique", "Check a listing against its manifest, and for repeats."},
          {"verify answer.txt --board puzzle.board", "Check the solution of a puzzle."},
-         {"verify guesses.txt --board 8x8 --from squares --json", "Score a model's output, line by line."}},
+         {"verify guesses.txt --board 8x8 --from squares --json", "Score a model's output, line by line."},
+         {"verify --batch answers.jsonl --extract", "Score answers in prose, each against its own row's puzzle."}},
         run_verify};
 }
 

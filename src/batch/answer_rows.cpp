@@ -1,0 +1,195 @@
+// Each row is an item of the run's pipeline, and is written the moment that those before it are. Bundling rows would
+// save little beside parsing them, and would hold answers back from a program that waits for one before it asks again.
+#include "batch/answer_rows.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "read/batch_lines.hpp"
+#include "read/batch_row.hpp"
+#include "run/resources.hpp"
+
+namespace ktour::batch {
+namespace {
+
+/// How far the other threads may get ahead of a slow row.
+constexpr std::size_t rows_ahead = 4096;
+/// The answers that wait for it, and the decompressor, may each take one part in so many of the spare memory.
+constexpr std::uint64_t buffer_share = 8;
+/// Measured peaks, rounded up: of a row's JSON and tokens for each byte of its text, and of its rules, its checker and
+/// its answer for each square.
+constexpr std::uint64_t memory_a_row_byte = 48;
+constexpr std::uint64_t memory_a_row_square = 16;
+
+enum class Outcome { positive, negative, error, timed_out };
+
+struct Slot {
+    reading::BatchLine line;
+    std::uint64_t number = 0;
+    std::string answer;
+    Outcome outcome = Outcome::positive;
+};
+
+/// The bytes of the answers that wait for an earlier row.
+class Backlog {
+public:
+    void change(std::int64_t bytes) {
+        const std::scoped_lock lock(mutex_);
+        bytes_ += bytes;
+        if (bytes < 0) shrunk_.notify_one();
+    }
+
+    void wait_until_within(std::uint64_t bytes, const Run& run) {
+        constexpr std::chrono::milliseconds patience{50};
+        std::unique_lock lock(mutex_);
+        while (!shrunk_.wait_for(lock, patience, [&] { return bytes_ <= bytes; })) run.throw_if_stopping();
+    }
+
+private:
+    std::mutex mutex_;
+    std::condition_variable shrunk_;
+    std::uint64_t bytes_ = 0;
+};
+
+class BatchJob {
+public:
+    BatchJob(const Batch& batch, const Verb& verb, const OnAnswer& on_answer, const BatchOptions& options)
+        : batch_(batch),
+          verb_(verb),
+          on_answer_(on_answer),
+          options_(options),
+          run_(options.run),
+          questions_(batch.question, batch.amend),
+          buffer_bytes_(spare_memory(run_.memory(), run_.threads()) / buffer_share),
+          row_memory_((buffer_share - 2) * buffer_bytes_ / run_.threads()),
+          most_row_bytes_(std::min<std::uint64_t>(max_row_bytes, row_memory_ / 2 / memory_a_row_byte)),
+          row_runs_(run_.threads()),
+          slots_(rows_ahead) {
+        if (batch.next_row) return;
+        file_.emplace(batch.path, [this] { run_.throw_if_stopping(); });
+        lines_.emplace(*file_, input_name(batch.path), most_row_bytes_, buffer_bytes_);
+    }
+
+    BatchResult run() {
+        run_.pipeline(slots_.size(), {[&](std::size_t slot) { return read(slots_[slot]); },
+                                      [&](std::size_t slot) { answer(slots_[slot]); },
+                                      [&](std::size_t slot) { write(slots_[slot]); }});
+        if (damage_) std::rethrow_exception(damage_);
+        result_.seconds = run_.elapsed();
+        result_.threads = run_.threads();
+        return result_;
+    }
+
+private:
+    bool next_line(reading::BatchLine& line) {
+        if (lines_) return lines_->next(line);
+        std::optional<std::string> text;
+        Run::isolate([&] { text = batch_.next_row(); });
+        if (text) line = {text->substr(0, most_row_bytes_), result_.rows + 1, text->size() > most_row_bytes_};
+        return text.has_value();
+    }
+
+    bool read(Slot& slot) {
+        backlog_.wait_until_within(buffer_bytes_, run_);
+        try {
+            if (!next_line(slot.line)) return false;
+        } catch (const Error&) {
+            damage_ = std::current_exception();
+            return false;
+        }
+        slot.number = ++result_.rows;
+        if (file_ && file_->size().value_or(0) > 0)
+            run_.set_progress(static_cast<double>(file_->position()) / static_cast<double>(*file_->size()));
+        return true;
+    }
+
+    /// A thread keeps its run from row to row, unless each needs a clock of its own or a failure has stopped it.
+    Run& row_run() {
+        std::optional<Run>& run = row_runs_[Run::worker()];
+        if (run && !options_.row_time_limit && !run->stopping()) return *run;
+        return run.emplace(RunOptions{.threads = 1,
+                                      .memory = base_memory(1) + row_memory_ / 2,
+                                      .time_limit = options_.row_time_limit,
+                                      .no_limits = options_.run.no_limits,
+                                      .cancel = run_.stop_flag()});
+    }
+
+    Answer answer_to(const Slot& slot, const reading::RowScan& scan) {
+        if (slot.line.is_cut) {
+            refuse("the row is longer than {}, {}", describe_bytes(static_cast<double>(most_row_bytes_)),
+                   most_row_bytes_ == max_row_bytes ? "the most that a batch takes"
+                                                    : "which is all that fits; raise `memory`, or lower `threads`");
+        }
+        if (!scan.flaw.empty()) refuse("{}", scan.flaw);
+        const nlohmann::json fields = nlohmann::json::parse(slot.line.text);
+        const Question question = questions_.question_of(fields);
+        if (memory_a_row_square * question.board.frame_size() > row_memory_ / 2)
+            refuse("the row's board does not fit its share of the memory; raise `memory`, or lower `threads`");
+        return verb_.answer({slot.number, fields, question, Rules(question)}, row_run());
+    }
+
+    std::string error_fields(const Error& error, const Slot& slot) const {
+        const nlohmann::json message = options_.reword ? options_.reword(error.what()) : error.what();
+        return fmt::format(R"("error":{},"line":{})",
+                           message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), slot.line.number);
+    }
+
+    void answer(Slot& slot) {
+        const reading::RowScan scan = reading::scan_row(slot.line.text);
+        std::string fields;
+        try {
+            Answer found = answer_to(slot, scan);
+            fields = std::move(found.fields);
+            slot.outcome = found.is_negative ? Outcome::negative : Outcome::positive;
+        } catch (const Error& error) {
+            run_.throw_if_stopping();
+            if (error.kind() == Error::Kind::system) throw;
+            slot.outcome = error.kind() == Error::Kind::time_limit ? Outcome::timed_out : Outcome::error;
+            fields = slot.outcome == Outcome::timed_out ? verb_.unknown : error_fields(error, slot);
+        }
+        std::string().swap(slot.line.text);
+        slot.answer = fmt::format("{{{}{}}}\n", scan.id.empty() ? "" : "\"id\":" + scan.id + ",", fields);
+        backlog_.change(std::ssize(slot.answer));
+    }
+
+    void write(Slot& slot) {
+        const std::string line = std::exchange(slot.answer, {});
+        on_answer_(line);
+        result_.negative += slot.outcome == Outcome::negative ? 1 : 0;
+        result_.errors += slot.outcome == Outcome::error ? 1 : 0;
+        result_.timed_out += slot.outcome == Outcome::timed_out ? 1 : 0;
+        backlog_.change(-std::ssize(line));
+    }
+
+    const Batch& batch_;
+    const Verb& verb_;
+    const OnAnswer& on_answer_;
+    const BatchOptions& options_;
+    Run run_;
+    reading::RowQuestions questions_;
+    std::uint64_t buffer_bytes_;
+    /// Of each thread: half for a row's text, and half for the work on it.
+    std::uint64_t row_memory_;
+    std::size_t most_row_bytes_;
+    std::vector<std::optional<Run>> row_runs_;
+    std::optional<FileSource> file_;
+    std::optional<reading::BatchLines> lines_;
+    std::vector<Slot> slots_;
+    Backlog backlog_;
+    std::exception_ptr damage_;
+    BatchResult result_;
+};
+
+}  // namespace
+
+BatchResult answer_rows(const Batch& batch, const Verb& verb, const OnAnswer& on_answer, const BatchOptions& options) {
+    return BatchJob(batch, verb, on_answer, options).run();
+}
+
+}  // namespace ktour::batch

@@ -1,0 +1,39 @@
+// What count, find and verify have in common as batches: rows in, on many threads, and lines out, in order.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "board/rules.hpp"
+#include "ktour/batch.hpp"
+#include "run/run.hpp"
+
+namespace ktour::batch {
+
+struct Row {
+    /// Counted from 1.
+    std::uint64_t number;
+    const nlohmann::json& fields;
+    const Question& question;
+    const Rules& rules;
+};
+
+struct Answer {
+    /// JSON, without the braces.
+    std::string fields;
+    bool is_negative = false;
+};
+
+struct Verb {
+    /// Works on a run of one thread, which stops with the batch or when the row's time is up. An Error that it throws
+    /// is the row's answer.
+    std::function<Answer(const Row&, Run&)> answer;
+    /// The fields of a row that ran out of time.
+    std::string unknown;
+};
+
+BatchResult answer_rows(const Batch& batch, const Verb& verb, const OnAnswer& on_answer, const BatchOptions& options);
+
+}  // namespace ktour::batch

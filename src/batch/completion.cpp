@@ -1,0 +1,61 @@
+#include "batch/completion.hpp"
+
+#include <stdexcept>
+
+#include "board/check.hpp"
+#include "board/notation.hpp"
+#include "board/proofs.hpp"
+#include "plan/existence.hpp"
+#include "plan/next_moves.hpp"
+#include "search/kernel.hpp"
+#include "solve/portfolio.hpp"
+
+namespace ktour::batch {
+namespace {
+
+/// For each square: a few walks, and some tenths of a second of the decider on a chessboard.
+constexpr std::uint64_t walking_steps = 6;
+constexpr std::uint64_t deciding_steps = 50'000;
+
+solve::Finding settle_quickly(const Rules& rules, Notation notation, const Run& run) {
+    // find() builds the tours of a large board, and picks the member of a class or the entry of a cycle.
+    const std::uint32_t size = rules.board.size();
+    if (size > search::max_squares || rules.is_free_cycle() || rules.equivalence != Equivalence::directed) return {};
+    const auto name = [&](Square square) { return square_text(rules.board, square, notation); };
+    if (auto proof = disprove(rules, name)) return {.proof = std::move(proof)};
+    solve::Effort effort;
+    solve::Finding walked = solve::try_in_turns(rules, effort, walking_steps * size);
+    return walked.is_known() ? walked : plan::decide(rules, deciding_steps * size, run);
+}
+
+}  // namespace
+
+FindResult complete(const Rules& rules, Notation notation, Run& run) {
+    run.throw_if_stopping();
+    solve::Finding finding = settle_quickly(rules, notation, run);
+    if (finding.proof) return {.reason = std::move(*finding.proof)};
+    if (finding.tour) {
+        if (!check_tour(rules, *finding.tour).valid()) throw std::logic_error("a row's tour breaks its rules");
+        return {.tour = std::move(*finding.tour)};
+    }
+    RunOptions rest = run.options();
+    if (rest.time_limit) *rest.time_limit -= run.elapsed();
+    return find(rules.question(), {.notation = notation, .run = rest});
+}
+
+std::vector<NextMove> next_moves(const Rules& rules, const FindResult& found, Run& run) {
+    const std::uint32_t step = plan::next_step(rules);
+    std::vector<NextMove> moves;
+    for (const Square square : plan::next_squares(rules)) {
+        // A proof for the prefix covers every move after it, and its tour shows one of them.
+        bool leaves_tour = found.exists();
+        if (leaves_tour && found.tour[step - 1] != square) {
+            const auto narrowed = plan::with_step(rules.question(), {step, square});
+            leaves_tour = narrowed && complete(*narrowed, Notation::index, run).exists();
+        }
+        moves.push_back({square, leaves_tour});
+    }
+    return moves;
+}
+
+}  // namespace ktour::batch

@@ -1,0 +1,74 @@
+#include "ktour/puzzle.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/words.hpp"
+#include "cli/batch_options.hpp"
+#include "cli/console.hpp"
+#include "cli/results.hpp"
+#include "cli/shared_options.hpp"
+#include "files/output_file.hpp"
+#include "formats/question_json.hpp"
+
+namespace ktour::cli {
+namespace {
+
+enum class PuzzleFormat { jsonl, grid };
+
+int run_puzzle(const Arguments& arguments) {
+    const Question question = read_question(arguments, arguments.operands()[0]);
+    const std::uint64_t size = arguments.number("number", 1).value_or(1);
+    const bool as_grid = arguments.choice<PuzzleFormat>("format") == PuzzleFormat::grid;
+    Console console(arguments);
+    const PuzzleOptions options{
+        .seed = arguments.number("seed"),
+        .clues = static_cast<std::uint32_t>(arguments.number("clues", 0, Board::max_frame_size).value_or(0)),
+        .run = console.run(arguments)};
+    const std::string path = arguments.text("output").value_or("-");
+    check_lines_name(path);
+    if (path == "-") console.hide_bar_if_printing();
+
+    OutputFile output(path, arguments.has("force"), OutputFile::Staging::temporary, throw_if_stopped);
+    std::size_t fewest = std::numeric_limits<std::size_t>::max();
+    std::size_t most = 0;
+    std::string between;
+    const auto write = [&](const Puzzle& puzzle) {
+        output.write(as_grid ? std::exchange(between, "\n") + puzzle_grid(puzzle) : puzzle_json(puzzle));
+        fewest = std::min(fewest, puzzle.question.steps.size());
+        most = std::max(most, puzzle.question.steps.size());
+    };
+    const PuzzleResult result = make_puzzles(question, size, write, options);
+    output.commit();
+    console.say(fmt::format("Made {} puzzle{} with {} clues, of the {}, with seed {} in {}.",
+                            with_commas(std::to_string(size)), size == 1 ? "" : "s",
+                            fewest == most ? std::to_string(most) : fmt::format("{} to {}", fewest, most),
+                            describe_tours(question), result.seed, time_in_words(result.seconds, result.threads)));
+    return 0;
+}
+
+}  // namespace
+
+Command puzzle_command() {
+    const std::vector<Option> making{
+        {"number", "N", "How many puzzles. The default is one.", 'n'},
+        {"seed", "S", "The same seed gives the same puzzles on any machine. By default one is chosen and reported."},
+        {"clues", "K", "Leave at least so many step numbers. By default none can be dropped."}};
+    const std::vector<Option> output{
+        {"format", "jsonl|grid", "Rows for --batch with their solutions (the default), or board files."},
+        {"output", "FILE", "Write to this file.", 'o'}};
+    return {
+        "puzzle",
+        "BOARD",
+        "Make puzzles that have exactly one solution",
+        "Draws random tours, and drops their step numbers for as long as no other tour fits the rest. A king gives "
+        "Hidato, and a wazir Numbrix. Each line has id, rows, cols, steps, tour and difficulty, which is the number "
+        "of dead ends that a careful solver meets.",
+        {question_options(), {"The puzzles", making}, {"Output", shared(output, {"force"})}, run_options()},
+        {{"puzzle 8x8 -n 100 --seed 1 -o puzzles.jsonl", "Knight's tour puzzles in which every clue is needed."},
+         {"puzzle 7x7 --piece king --clues 20 --format grid", "A Hidato."}},
+        run_puzzle};
+}
+
+}  // namespace ktour::cli

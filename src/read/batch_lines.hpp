@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "files/byte_source.hpp"
+
+namespace ktour::reading {
+
+struct BatchLine {
+    std::string text;
+    /// Counted from 1, blank lines included.
+    std::uint64_t number = 0;
+    /// The line is past the limit, and `text` is only its beginning.
+    bool is_cut = false;
+};
+
+/// The lines of a batch that are not blank. It waits for no byte beyond the line that it gives.
+class BatchLines {
+public:
+    /// The bytes, which must outlive this, may be compressed within `memory`, and in any encoding of Unicode.
+    BatchLines(ByteSource& bytes, const std::string& name, std::size_t most_line_bytes, std::uint64_t memory);
+
+    /// False at the end. Throws Error if the file is damaged.
+    bool next(BatchLine& line);
+
+private:
+    bool read_line(std::string& text, std::size_t most);
+
+    std::unique_ptr<ByteSource> unpacked_;
+    std::unique_ptr<ByteSource> wide_;
+    ByteSource& text_;
+    std::size_t most_line_bytes_;
+    std::uint64_t lines_ended_ = 0;
+    bool is_within_line_ = false;
+    bool follows_return_ = false;
+};
+
+}  // namespace ktour::reading

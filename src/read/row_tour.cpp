@@ -1,0 +1,115 @@
+#include "read/row_tour.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "board/check.hpp"
+#include "files/byte_source.hpp"
+#include "read/extract.hpp"
+#include "read/tour_reader.hpp"
+
+namespace ktour::reading {
+namespace {
+
+class RowJudge {
+public:
+    RowJudge(const Rules& rules, const TourText& how, std::uint64_t memory, const Interrupt& interrupt)
+        : rules_(rules), how_(how), settings_{.score_lines = true, .check_stop = interrupt, .memory = memory} {}
+
+    Verdict of_list(const nlohmann::json& list) {
+        if (std::ranges::any_of(list, &nlohmann::json::is_structured)) return of_text(list.dump());
+        if (!how_.form && std::ranges::all_of(list, &nlohmann::json::is_number)) {
+            how_.form = Form::indices;
+            how_.base = how_.base.value_or(0);
+        }
+        if (is_valid_as_indices(list)) return valid();
+        std::string text;
+        for (const nlohmann::json& entry : list)
+            (text += entry.is_string() ? entry.get<std::string>() : entry.dump()) += ' ';
+        return of_text(std::move(text));
+    }
+
+    Verdict of_prose(const std::string& text) {
+        if (!how_.form || how_.form == Form::squares) {
+            const std::string names = longest_run_of_names(text, rules_.board.cols());
+            const std::string numbers = how_.form ? "" : longest_run_of_numbers(text, rules_.board.cols());
+            // A lone number is more likely a part of a sentence than a tour.
+            const bool takes_numbers = names.find(' ') == std::string::npos &&
+                                       numbers.find_first_of(" ,\n") != std::string::npos && trim(numbers) != "";
+            if (takes_numbers) return of_text(numbers);
+            how_.form = Form::squares;
+            return of_text(names);
+        }
+        return of_text(longest_run_of_numbers(text, rules_.board.cols()));
+    }
+
+    /// What the reader does not take for one tour by itself, it is made to score as one line.
+    Verdict of_text(std::string text) {
+        if (!how_.form || how_.form == Form::grid) {
+            if (const auto verdict = sole_verdict(text)) return *verdict;
+        }
+        if (!how_.form)
+            how_.form = longest_run_of_names(text, rules_.board.cols()).empty() ? Form::indices : Form::squares;
+        std::ranges::replace_if(
+            text, [](char sign) { return sign == '\n' || sign == '\r'; }, ' ');
+        return sole_verdict(text + '\n')
+            .value_or(Verdict{Fault::unreadable, 0, "step 1: the text does not read as one tour"});
+    }
+
+private:
+    Verdict valid() const { return {.legal_steps = rules_.board.size()}; }
+
+    /// The common case, at a fraction of the reader's cost.
+    bool is_valid_as_indices(const nlohmann::json& list) const {
+        const auto is_index = [&](const nlohmann::json& entry) {
+            return entry.is_number_unsigned() && entry.get<std::uint64_t>() < rules_.board.frame_size();
+        };
+        return how_.form == Form::indices && how_.base == 0U && std::ranges::all_of(list, is_index) &&
+               check_tour(rules_, list.get<std::vector<Square>>()).valid();
+    }
+
+    std::optional<Verdict> sole_verdict(std::string_view text) {
+        MemorySource source(text);
+        settings_.source = &source;
+        std::uint64_t tours = 0;
+        Verdict verdict = valid();
+        try {
+            const bool has_numbers = how_.form != Form::squares;
+            TourReader reader(
+                {.question = rules_.question(), .form = how_.form, .base = has_numbers ? how_.base : std::nullopt},
+                settings_);
+            for (ReadBlock block; tours < 2 && reader.read(block); tours += block.size()) {
+                reader.decode(block);
+                reader.accept(block);
+                if (!block.apart.empty()) verdict = block.apart.front().verdict;
+            }
+            reader.finish();
+        } catch (const Error& error) {
+            const bool is_about_text = error.kind() == Error::Kind::bad_input &&
+                                       std::string_view(error.what()).find("`memory`") == std::string_view::npos;
+            if (!is_about_text) throw;
+            return std::nullopt;
+        }
+        return tours == 1 ? std::optional(verdict) : std::nullopt;
+    }
+
+    const Rules& rules_;
+    TourText how_;
+    ReadSettings settings_;
+};
+
+}  // namespace
+
+Verdict judge_row(const nlohmann::json& row, const Rules& rules, const TourText& how, std::uint64_t memory,
+                  const Interrupt& interrupt) {
+    const auto tour = row.find("tour");
+    if (tour == row.end() || !(tour->is_array() || tour->is_string()))
+        refuse(R"(the row has no tour to check; give it "tour", a list of squares or a text)");
+    RowJudge judge(rules, how, memory, interrupt);
+    if (tour->is_array()) return judge.of_list(*tour);
+    return how.extract ? judge.of_prose(*tour) : judge.of_text(*tour);
+}
+
+}  // namespace ktour::reading

@@ -11,4 +11,5 @@ find_package(ICU REQUIRED COMPONENTS i18n uc)
 # Only some distributions ship zstd's CMake package, and hwloc has none; all ship their pkg-config files.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(KTOUR_ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(KTOUR_NAUTY REQUIRED IMPORTED_TARGET GLOBAL nauty)
 pkg_check_modules(KTOUR_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2)

@@ -8,6 +8,7 @@ find_dependency(ZLIB)
 find_dependency(ICU COMPONENTS i18n uc)
 find_dependency(PkgConfig)
 pkg_check_modules(KTOUR_ZSTD REQUIRED QUIET IMPORTED_TARGET libzstd)
+pkg_check_modules(KTOUR_NAUTY REQUIRED QUIET IMPORTED_TARGET nauty)
 pkg_check_modules(KTOUR_HWLOC REQUIRED QUIET IMPORTED_TARGET hwloc)
 
 include(${CMAKE_CURRENT_LIST_DIR}/ktourTargets.cmake)

@@ -5,8 +5,9 @@
 namespace ktour::cli {
 
 std::vector<Command> all_commands() {
-    return {count_command(),  list_command(),    sample_command(), find_command(), greedy_command(), moves_command(),
-            verify_command(), convert_command(), draw_command(),   plan_command(), merge_command(),  bench_command()};
+    return {count_command(),  list_command(),  sample_command(), puzzle_command(),  find_command(),
+            greedy_command(), moves_command(), verify_command(), convert_command(), draw_command(),
+            plan_command(),   merge_command(), bench_command()};
 }
 
 std::vector<Option> options_of(const Command& command) {

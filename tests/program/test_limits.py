@@ -25,13 +25,14 @@ COMPUTING = [
     "count 8x8 --engine search --no-limits", "count 8x9 --closed", "count 6x1..1000", "count 8x8 --shard 0/2",
     "list 8x8 --no-limits -o /dev/null", "sample 6x6 -n 1000000000000 --no-limits -o /dev/null",
     "find 12x12 --method backtrack --closed", "greedy 2000x2000 --rule warnsdorff --no-limits",
-    "plan 9x9 --effort 1h -o p",
+    "plan 9x9 --effort 1h -o p", "puzzle 6x6 -n 1000000000 -o p",
     "bench --preset long --json", "count 10000x10000 --remove a1", "list 10000x10000 --remove a1"]
 READING = [
     "count -", "list -", "sample - -n 1", "find -", "greedy -", "moves -", "count unopened", "verify -", "convert -",
-    "draw -", "verify unopened", "verify DATA/all.tours --board unopened", "merge unopened"]
+    "draw -", "verify unopened", "verify DATA/all.tours --board unopened", "merge unopened",
+    "count --batch -", "find 8x8 --batch unopened", "verify --batch -", "puzzle -"]
 WRITING = [
-    "plan 5x5 -o /dev/null",
+    "plan 5x5 -o /dev/null", "puzzle 5x5", "puzzle 5x5 -o unopened", "find --batch DATA/rows.jsonl",
     "count 5x5", "count 3x1..30000", "count 5x5 --estimate", "count 5x5 --shard 0/2", "list 5x5", "sample 5x5 -n 9",
     "find 500x500", "find 8x8 --json", "find 8x8 --format svg", "find 8x8 --format csv", "find 5x5 --trace",
     "greedy 8x8", "moves 8x8", "verify DATA/all.tours --json", "convert DATA/all.tours", "draw DATA/all.tours",
@@ -46,6 +47,7 @@ def data(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("data"))
     program("list 5x6 -o all.tours")
     program("list 6x6 --limit 1500000 -o large.tours")
+    program("puzzle 5x5 -n 9 -o rows.jsonl")
     for shard in 0, 1:
         program(f"count 5x5 --shard {shard}/2 -o {shard}.json")
         program(f"list 5x6 --shard {shard}/2 -o {shard}.tours")

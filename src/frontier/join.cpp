@@ -27,19 +27,6 @@ std::vector<std::uint8_t> numbers_in_image(Pattern pattern, const SlotMap& map) 
     return numbers;
 }
 
-enum class JoinMethod { pairs, arrays, cases };
-
-/// The quickest way to join so many states. The limits were measured.
-JoinMethod join_method(std::size_t shorter, std::size_t longer, unsigned ends) {
-    constexpr std::size_t pairs_per_end = 32;
-    constexpr unsigned most_ends_of_small_arrays = 10;
-    constexpr std::size_t sparsest_arrays = 32;
-    const Rank pairings = all_pairings(ends);
-    if (ends <= 2 || shorter * longer <= std::min(pairings / 3, pairs_per_end * ends)) return JoinMethod::pairs;
-    const bool are_dense = ends <= Partners::max_array_ends && longer * sparsest_arrays >= pairings;
-    return are_dense || ends <= most_ends_of_small_arrays ? JoinMethod::arrays : JoinMethod::cases;
-}
-
 /// One worker's tables, and its share of the total.
 class Joiner {
 public:

@@ -78,11 +78,22 @@ std::vector<Layer> Meetings::layers_ahead(const Context& context, unsigned side,
     const bool is_checked = front.steps > first_step;
     const std::size_t from = is_checked ? front.steps : front.steps + 1;
     if (from > steps.size()) return {};
-    auto live = live_layers(context, steps.subspan(from), std::span(reachable).subspan(from - first_step), last);
+    auto live =
+        frontier::live_layers(context, steps.subspan(from), std::span(reachable).subspan(from - first_step), last);
     if (!is_checked) return live;
     if (!std::ranges::equal(live.front(), front.layer)) refuse_foreign_work();
     live.erase(live.begin());
     return live;
+}
+
+std::vector<std::vector<Layer>> Meetings::live_layers(const Context& context) const {
+    const std::vector<Layer> last = last_layers(context, patterns_);
+    std::vector<std::vector<Layer>> sides;
+    for (unsigned side = 0; side < diagrams_.size(); ++side) {
+        const auto& [first_step, reachable] = diagrams_[side];
+        sides.push_back(frontier::live_layers(context, halves_.steps(side).subspan(first_step), reachable, last[side]));
+    }
+    return sides;
 }
 
 Count Meetings::count(const Context& context, Patterns patterns, Fronts& fronts,

@@ -44,6 +44,9 @@ public:
     Count count(const Context& context, Patterns patterns, Fronts& fronts,
                 const std::function<void(double)>& on_step) const;
 
+    /// For each side, the layers from its front on, with only the patterns that lead to one of patterns().
+    std::vector<std::vector<Layer>> live_layers(const Context& context) const;
+
 private:
     struct Diagram {
         std::size_t first_step = 0;

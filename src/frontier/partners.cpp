@@ -55,6 +55,17 @@ constexpr std::array sum_partners_by_paths = {sum_partners<0>, sum_partners<2>, 
 
 }  // namespace
 
+// The limits were measured.
+JoinMethod join_method(std::size_t shorter, std::size_t longer, unsigned ends) {
+    constexpr std::size_t pairs_per_end = 32;
+    constexpr unsigned most_ends_of_small_arrays = 10;
+    constexpr std::size_t sparsest_arrays = 32;
+    const Rank pairings = all_pairings(ends);
+    if (ends <= 2 || shorter * longer <= std::min(pairings / 3, pairs_per_end * ends)) return JoinMethod::pairs;
+    const bool are_dense = ends <= Partners::max_array_ends && longer * sparsest_arrays >= pairings;
+    return are_dense || ends <= most_ends_of_small_arrays ? JoinMethod::arrays : JoinMethod::cases;
+}
+
 void Partners::by_arrays(std::span<const Rank> ranks, const Operand& other, unsigned place, unsigned ends,
                          std::int64_t* sums) {
     const Rank rests = all_pairings(ends - 2);

@@ -10,6 +10,11 @@
 
 namespace ktour::frontier {
 
+enum class JoinMethod { pairs, arrays, cases };
+
+/// The quickest way to join so many states.
+JoinMethod join_method(std::size_t shorter, std::size_t longer, unsigned ends);
+
 class Partners {
 public:
     static constexpr unsigned max_array_ends = 14;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "frontier/links.hpp"
 #include "frontier/sieves.hpp"
 
 namespace ktour::frontier {
@@ -26,13 +27,6 @@ unsigned growth_bits(const Step& step) {
     for (const Choice& choice : step.choices) factor += std::abs(choice.weight) * Pairings<Wide>::max_ends;
     return std::bit_width(factor);
 }
-
-/// The states of a predecessor, and what the choice that leads from it does to them.
-struct Link {
-    States states;
-    Splice splice;
-    int weight;
-};
 
 /// One worker's share of a step. It adds up the states of one pattern after another.
 class Collector {
@@ -169,83 +163,6 @@ private:
     std::vector<Word> magnitudes_;
 };
 
-/// Finds the links of a batch of patterns, choice by choice. Whether a choice leads to a pattern is a toss-up, so the
-/// loops have no branch for it.
-class LinkFinder {
-public:
-    static constexpr std::size_t batch = 128;
-
-    LinkFinder(const Step& step, Patterns before, const Tally& from, std::size_t most_targets)
-        : step_(step),
-          before_(before),
-          from_(from),
-          places_(step.choices.size()),
-          links_(std::min(batch, most_targets) * step.choices.size()) {}
-
-    void rewind() { std::ranges::fill(places_, 0); }
-
-    /// For rising patterns, beyond those of the call before.
-    void find(Patterns targets) {
-        sizes_.fill(0);
-        for (std::size_t index = 0; index < step_.choices.size(); ++index) {
-            const Choice& choice = step_.choices[index];
-            std::size_t count = 0;
-            for (std::size_t at = 0; at < targets.size(); ++at) {
-                candidates_[count] = static_cast<std::uint8_t>(at);
-                count += choice.after(targets[at]) ? 1 : 0;
-            }
-            std::size_t found = 0;
-            std::size_t place = places_[index];
-            for (const std::uint8_t at : std::span(candidates_).first(count)) {
-                const Pattern source = targets[at] - choice.change;
-                place = first_not_below(before_, place, source);
-                if (place == before_.size()) break;
-                sources_[found] = place;
-                candidates_[found] = at;
-                found += before_[place] == source ? 1 : 0;
-            }
-            places_[index] = place;
-            for (std::size_t link = 0; link < found; ++link) {
-                const std::uint8_t at = candidates_[link];
-                const States states = from_.states[sources_[link]];
-                __builtin_prefetch(states.data());
-                // The path that finishes the tour may close its cycle, and leaves the only pairing as it is.
-                Link& made = links_[at * step_.choices.size() + sizes_[at]++];
-                made.states = states;
-                made.weight = choice.weight;
-                made.splice = Splice::of(choice, targets[at] - choice.change);
-                if (targets[at] == step_.finished) made.splice = {};
-            }
-        }
-    }
-
-    std::span<const Link> links(std::size_t at) const {
-        return {links_.data() + at * step_.choices.size(), sizes_[at]};
-    }
-
-private:
-    const Step& step_;
-    Patterns before_;
-    const Tally& from_;
-    /// For each choice, where its last source was in the layer.
-    std::vector<std::size_t> places_;
-    std::vector<Link> links_;
-    std::array<std::uint32_t, batch> sizes_{};
-    std::array<std::uint8_t, batch> candidates_{};
-    std::array<std::size_t, batch> sources_{};
-};
-
-/// Fills in the states of some patterns of the next layer.
-void pull(Patterns targets, States* results, LinkFinder& finder, Collector& collector) {
-    finder.rewind();
-    for (std::size_t first = 0; first < targets.size(); first += LinkFinder::batch) {
-        const Patterns batch = targets.subspan(first, std::min(LinkFinder::batch, targets.size() - first));
-        finder.find(batch);
-        for (std::size_t at = 0; at < batch.size(); ++at)
-            *results++ = collector.collect(finder.links(at), loose_ends(batch[at]));
-    }
-}
-
 struct alignas(64) Puller {
     LinkFinder finder;
     Collector collector;
@@ -253,10 +170,7 @@ struct alignas(64) Puller {
 
 Tally advance_as(bool is_packed, const Context& context, const Step& step, Patterns before, const Tally& tally,
                  Patterns after) {
-    constexpr std::size_t least_words_per_task = 16384;
-    const std::size_t work =
-        tally.arena.words() * std::min<std::size_t>(after.size(), before.size()) / (before.size() + 1) + after.size();
-    const std::size_t tasks = std::clamp<std::size_t>(after.size(), 1, context.tasks_for(work, least_words_per_task));
+    const std::size_t tasks = tasks_of_step(context, before, tally, after);
     Tally next{.count_words = std::max((tally.count_bits + growth_bits(step)) / 64 + 1, tally.count_words),
                .states = {context.budget, after.size(), Fill::anything},
                .arena = {context.budget, context.workers(tasks)}};
@@ -268,8 +182,9 @@ Tally advance_as(bool is_packed, const Context& context, const Step& step, Patte
         if (!puller)
             puller =
                 std::make_unique<Puller>(Puller{{step, before, tally, after.size()}, {context, tally, next, worker}});
-        const Patterns targets = piece_of(after, task, tasks);
-        pull(targets, next.states.data() + (targets.data() - after.data()), puller->finder, puller->collector);
+        puller->finder.for_each(after, task, tasks, [&](std::size_t target, std::span<const Link> links) {
+            next.states[target] = puller->collector.collect(links, loose_ends(after[target]));
+        });
     });
     for (const auto& puller : pullers) {
         if (puller) next.count_bits = std::max(next.count_bits, puller->collector.count_bits());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "frontier/edge_uses.hpp"
 #include "frontier/meetings.hpp"
 #include "frontier/splitting.hpp"
 
@@ -86,11 +87,12 @@ private:
     void visit(Node node, bool is_leaf, double most_states, Lane& lane) {
         const Context context{run_, lane.budget, scratch_};
         const Seconds began = Run::process_time();
-        std::optional<Count> count;
+        std::optional<EdgeUses> count;
         try {
             if (node.fronts.empty()) node.fronts = first_fronts(context, 2);
             if (is_leaf) count = count_leaf(context, node, lane);
-            if (!is_leaf) sweep_shared(context, node, most_states);
+            // A backward sweep needs the states of every step, so there the parts share none.
+            if (!is_leaf && !listener_.on_uses) sweep_shared(context, node, most_states);
         } catch (const OutOfRoom&) {
             if (is_leaf) return retry_smaller(node, lane);
         }
@@ -100,20 +102,22 @@ private:
         if (!count) return branch(node);
         pending_.erase(node.part);
         done_ += split_.states_of(node.part);
-        if (listener_.on_count) listener_.on_count(*count);
+        if (listener_.on_count) listener_.on_count(count->cycles);
+        if (listener_.on_uses) listener_.on_uses(*count);
         report(lane, 0);
     }
 
-    Count count_leaf(const Context& context, const Node& node, Lane& lane) {
-        if (halves_.is_void(node.part)) return 0;
+    EdgeUses count_leaf(const Context& context, const Node& node, Lane& lane) {
+        if (halves_.is_void(node.part)) return {};
+        const auto on_step = [&, states = split_.states_of(node.part)](double share) {
+            const std::scoped_lock lock(mutex_);
+            report(lane, share * states);
+        };
+        if (listener_.on_uses) return edge_uses_in(context, halves_, node.part, on_step);
         const Meetings meetings(context, halves_, node.part, node.fronts);
-        if (meetings.patterns().empty()) return 0;
+        if (meetings.patterns().empty()) return {};
         Fronts fronts = node.fronts;
-        return meetings.count(context, meetings.patterns(), fronts,
-                              [&, states = split_.states_of(node.part)](double share) {
-                                  const std::scoped_lock lock(mutex_);
-                                  report(lane, share * states);
-                              });
+        return {meetings.count(context, meetings.patterns(), fronts, on_step)};
     }
 
     /// The fronts are kept while the children run, so they must stay well below a child's size.

@@ -16,6 +16,8 @@
 
 namespace ktour::frontier {
 
+struct EdgeUses;
+
 class Tree {
 public:
     /// The arguments must outlive it.
@@ -28,6 +30,8 @@ public:
         std::function<void(const Count&)> on_count = {};
         /// Often, with the predicted states of the work that has been done in this call.
         std::function<void(double states)> on_progress = {};
+        /// If set, each part is also swept backward, and this hears the result.
+        std::function<void(const EdgeUses&)> on_uses = {};
     };
 
     /// Counts some parts, none of which lies within another. A part that is too large for the memory, or has over

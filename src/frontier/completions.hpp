@@ -1,0 +1,48 @@
+// The mirror image of a tally: for each of its states, in how many ways the rest of the graph completes it to a cycle.
+// At the cut those are the state's partners on the other side. Before it, they are the completions of the states that
+// it leads to. The cycles that make a choice are then the sum, over the states before it, of count times completions.
+#pragma once
+
+#include <vector>
+
+#include "frontier/join.hpp"
+
+namespace ktour::frontier {
+
+class Completions {
+public:
+    /// All zeros. None exceeds the number of cycles, so `words` that hold that number hold every one.
+    Completions(const Context& context, Patterns layer, const Tally& tally, unsigned words);
+
+    unsigned words() const { return words_; }
+    /// For the states of a pattern, in the tally's order, least significant word first.
+    std::span<Word> of(std::size_t pattern) const {
+        return values_.subspan(starts_[pattern], starts_[pattern + 1] - starts_[pattern]);
+    }
+
+private:
+    unsigned words_;
+    Table<std::size_t> starts_;
+    Table<Word> values_;
+};
+
+/// A layer with its states.
+struct Swept {
+    Patterns layer;
+    const Tally& tally;
+};
+
+/// For the first side of some meetings, of which each has patterns of its own, with the slots in the same order.
+Completions completions_at_cut(const Context& context, Swept first, const Tally& second,
+                               std::span<const Meeting> meetings, unsigned words);
+
+struct Retreat {
+    Completions completions;
+    /// How many cycles make each of the step's choices.
+    std::vector<Count> by_choice;
+};
+
+/// The completions before a step, given those after it. The step's weights must all be 1.
+Retreat retreat(const Context& context, const Step& step, Swept before, Swept after, const Completions& completions);
+
+}  // namespace ktour::frontier

@@ -1,0 +1,34 @@
+// How many cycles use each edge. A count with the edge required would tell for one; a sweep back from the cut, through
+// the states that the sweep forward has left, tells for all of them.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ktour/number.hpp"
+#include "order/part.hpp"
+#include "run/run.hpp"
+
+namespace ktour::frontier {
+
+struct Context;
+class Halves;
+
+struct EdgeUses {
+    Count cycles = {};
+    /// By the edge's index. Edges past its end have none.
+    std::vector<Count> by_edge = {};
+};
+
+/// The time and the memory that it takes, in those of a plain count.
+constexpr double edge_uses_cost = 3;
+
+/// For a graph whose weights are all 1. `on_progress` hears what share is done. Throws once the run is stopping, or if
+/// its memory is too small.
+EdgeUses edge_uses(const Graph& graph, const Split& split, Run& run, const std::function<void(double)>& on_progress);
+
+/// For one part, where a cycle stands for its images under the order's symmetries. Throws OutOfRoom.
+EdgeUses edge_uses_in(const Context& context, const Halves& halves, const Part& part,
+                      const std::function<void(double)>& on_progress);
+
+}  // namespace ktour::frontier

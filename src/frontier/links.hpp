@@ -1,0 +1,104 @@
+// The links of a step: for each pattern after it, the patterns before it that a choice leads from.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "frontier/tally.hpp"
+
+namespace ktour::frontier {
+
+/// The states of a predecessor, and what the choice that leads from it does to them.
+struct Link {
+    States states;
+    Splice splice;
+    int weight;
+    /// Their indices in the step, and in the layer before it.
+    std::uint32_t choice;
+    std::size_t source;
+};
+
+/// Into how many pieces to cut the layer after a step.
+inline std::size_t tasks_of_step(const Context& context, Patterns before, const Tally& tally, Patterns after) {
+    constexpr std::size_t least_words_per_task = 16384;
+    const std::size_t work =
+        tally.arena.words() * std::min<std::size_t>(after.size(), before.size()) / (before.size() + 1) + after.size();
+    return std::clamp<std::size_t>(after.size(), 1, context.tasks_for(work, least_words_per_task));
+}
+
+/// Finds the links of a batch of patterns, choice by choice. Whether a choice leads to a pattern is a toss-up, so the
+/// loops have no branch for it.
+class LinkFinder {
+public:
+    LinkFinder(const Step& step, Patterns before, const Tally& from, std::size_t most_targets)
+        : step_(step),
+          before_(before),
+          from_(from),
+          places_(step.choices.size()),
+          links_(std::min(batch, most_targets) * step.choices.size()) {}
+
+    /// Calls `use` with the index and the links of each pattern in one of so many pieces of the layer `after`.
+    template <class Use>
+    void for_each(Patterns after, std::size_t piece, std::size_t pieces, const Use& use) {
+        std::ranges::fill(places_, 0);
+        const Patterns targets = piece_of(after, piece, pieces);
+        for (std::size_t first = 0; first < targets.size(); first += batch) {
+            const Patterns some = targets.subspan(first, std::min(batch, targets.size() - first));
+            find(some);
+            for (std::size_t at = 0; at < some.size(); ++at)
+                use(&some[at] - after.data(), std::span(links_).subspan(at * step_.choices.size(), sizes_[at]));
+        }
+    }
+
+private:
+    static constexpr std::size_t batch = 128;
+
+    /// For rising patterns, beyond those of the call before.
+    void find(Patterns targets) {
+        sizes_.fill(0);
+        for (std::size_t index = 0; index < step_.choices.size(); ++index) {
+            const Choice& choice = step_.choices[index];
+            std::size_t count = 0;
+            for (std::size_t at = 0; at < targets.size(); ++at) {
+                candidates_[count] = static_cast<std::uint8_t>(at);
+                count += choice.after(targets[at]) ? 1 : 0;
+            }
+            std::size_t found = 0;
+            std::size_t place = places_[index];
+            for (const std::uint8_t at : std::span(candidates_).first(count)) {
+                const Pattern source = targets[at] - choice.change;
+                place = first_not_below(before_, place, source);
+                if (place == before_.size()) break;
+                sources_[found] = place;
+                candidates_[found] = at;
+                found += before_[place] == source ? 1 : 0;
+            }
+            places_[index] = place;
+            for (std::size_t link = 0; link < found; ++link) {
+                const std::uint8_t at = candidates_[link];
+                const States states = from_.states[sources_[link]];
+                __builtin_prefetch(states.data());
+                // The path that finishes the tour may close its cycle, and leaves the only pairing as it is.
+                Link& made = links_[at * step_.choices.size() + sizes_[at]++];
+                made.states = states;
+                made.weight = choice.weight;
+                made.choice = static_cast<std::uint32_t>(index);
+                made.source = sources_[link];
+                made.splice = Splice::of(choice, targets[at] - choice.change);
+                if (targets[at] == step_.finished) made.splice = {};
+            }
+        }
+    }
+
+    const Step& step_;
+    Patterns before_;
+    const Tally& from_;
+    /// For each choice, where its last source was in the layer.
+    std::vector<std::size_t> places_;
+    std::vector<Link> links_;
+    std::array<std::uint32_t, batch> sizes_{};
+    std::array<std::uint8_t, batch> candidates_{};
+    std::array<std::size_t, batch> sources_{};
+};
+
+}  // namespace ktour::frontier

@@ -14,7 +14,7 @@ target_link_libraries(ktour PRIVATE
 
 # With KTOUR_UNITY each folder is one translation unit, so a file's private names must be unique in its folder.
 foreach(folder base graph board run files formats read draw search order frontier sample solve plan stream ledger
-        batch puzzle benchmark jobs)
+        batch puzzle stats benchmark jobs)
     ktour_sources(sources ${folder})
     target_sources(ktour PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})

@@ -51,6 +51,7 @@ Command greedy_command();
 Command moves_command();
 Command verify_command();
 Command convert_command();
+Command stats_command();
 Command draw_command();
 Command plan_command();
 Command merge_command();

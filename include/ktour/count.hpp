@@ -26,6 +26,8 @@ enum class Breakdown {
     end,       ///< For each square, the count with that end added.
     next,      ///< For each legal move after the start or prefix, the count with the prefix so extended.
     symmetry,  ///< For each order of symmetry, the number of classes that have it.
+    move,      ///< For each move of the board, the count with that move required.
+    ends,      ///< For each start and end, the count with both added.
 };
 
 struct CountOptions {
@@ -47,13 +49,15 @@ struct TableEntry {
     /// A square, or an order of symmetry.
     std::uint32_t key = 0;
     Count count = {};
+    /// In a table by move, the move's higher square. In one by ends, the end.
+    Square second = 0;
 
     friend bool operator==(const TableEntry&, const TableEntry&) = default;
 };
 
 struct CountResult {
     Count count = {};
-    /// By rising key.
+    /// By rising key, and then second square.
     std::vector<TableEntry> by = {};
     Engine engine = Engine::search;
     /// The engine that repeated the count, if a check was asked for.

@@ -7,19 +7,15 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "board/notation.hpp"
 #include "board/rules.hpp"
 #include "cli/wording.hpp"
 #include "files/output_file.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
+#include "formats/table.hpp"
 
 namespace ktour::cli {
 namespace {
-
-std::string key_text(const Question& question, Breakdown by, std::uint32_t key, Notation notation) {
-    return by == Breakdown::symmetry ? std::to_string(key) : square_text(question.board, key, notation);
-}
 
 /// Whether a figure stands only for "more than a double holds".
 bool has_overflowed(double figure) { return figure >= std::numeric_limits<double>::max(); }
@@ -31,9 +27,10 @@ std::string about(double figure, const Describe& describe, std::string_view too_
 
 std::string estimate_text(const Estimate& estimate) {
     std::string text =
-        fmt::format("tours:  {}\ntime:   {} on {} thread{}, by {}\nmemory: {}\n", rough_number(estimate.tours),
+        fmt::format("tours:  {}\ntime:   {} on {} thread{}{}\nmemory: {}\n", rough_number(estimate.tours),
                     about(estimate.seconds.count(), describe_seconds, "1e+300 years"), estimate.threads,
-                    estimate.threads == 1 ? "" : "s", engine_name(estimate.engine),
+                    estimate.threads == 1 ? "" : "s",
+                    estimate.engine == Engine::automatic ? "" : fmt::format(", by {}", engine_name(estimate.engine)),
                     about(estimate.memory_bytes, describe_bytes, "1e+308 bytes"));
     if (estimate.output_bytes) {
         text += fmt::format("output: {}\n", about(*estimate.output_bytes, describe_bytes, "1e+308 bytes"));
@@ -56,7 +53,7 @@ std::string estimate_json(const Question& question, const Estimate& estimate) {
     if (estimate.output_bytes) add("output_bytes", *estimate.output_bytes);
     if (!too_large.empty()) json["too_large"] = too_large;
     if (!estimate.refusal.empty()) json["refusal"] = for_command_line(estimate.refusal);
-    json["engine"] = engine_name(estimate.engine);
+    if (estimate.engine != Engine::automatic) json["engine"] = engine_name(estimate.engine);
     json["threads"] = estimate.threads;
     json["version"] = version();
     json["question"] = question_to_json(question);
@@ -78,25 +75,23 @@ void check_result_name(const std::string& path) {
     }
 }
 
-std::string count_text(const Question& question, Breakdown by, const CountResult& result, Notation notation) {
-    if (by == Breakdown::none) return result.count.to_string() + "\n";
-    if (by == Breakdown::start || by == Breakdown::end) {
-        std::vector<std::string> cells(question.board.frame_size(), "#");
-        for (const TableEntry& entry : result.by) cells[entry.key] = entry.count.to_string();
-        return board_table(question.board, cells);
-    }
-    std::string text;
-    for (const TableEntry& entry : result.by) {
-        text += fmt::format("{} {}\n", key_text(question, by, entry.key, notation), entry.count.to_string());
-    }
-    return text;
+TableFormat result_format(const Arguments& arguments, const std::string& path, Breakdown by) {
+    const bool is_table = by != Breakdown::none && !arguments.has("json") && !arguments.has("shard");
+    if (is_table && lower_case(path).ends_with(".csv")) return TableFormat::csv;
+    if (is_table && lower_case(path).ends_with(".svg")) return TableFormat::svg;
+    check_result_name(path);
+    return TableFormat::text;
+}
+
+std::string count_text(const Question& question, Breakdown by, const CountResult& result, Notation notation,
+                       TableFormat format) {
+    return by == Breakdown::none ? result.count.to_string() + "\n"
+                                 : format_table(question, by, result, format, notation);
 }
 
 std::string count_json(const Question& question, Breakdown by, const CountResult& result, Notation notation) {
     nlohmann::ordered_json json = {{"count", result.count.to_string()}};
-    if (by != Breakdown::none) json["by"] = nlohmann::ordered_json::object();
-    for (const TableEntry& entry : result.by)
-        json["by"][key_text(question, by, entry.key, notation)] = entry.count.to_string();
+    if (by != Breakdown::none) json["by"] = table_json(question.board, by, result.by, notation);
     json["engine"] = engine_name(result.engine);
     if (result.checked_by) json["checked_by"] = engine_name(*result.checked_by);
     if (result.threads > 0) json["threads"] = result.threads;  // a merge has none

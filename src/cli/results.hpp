@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "ktour/count.hpp"
 #include "ktour/output.hpp"
+#include "ktour/table.hpp"
 
 namespace ktour::cli {
 
@@ -14,9 +15,12 @@ std::string rough_number(std::optional<double> figure);
 
 /// Throws Error if a count, which is plain text or JSON, would get a name that promises something else.
 void check_result_name(const std::string& path);
+/// The same for a count that may be a table, whose file's name can ask for another format.
+TableFormat result_format(const Arguments& arguments, const std::string& path, Breakdown by);
 
 /// The bare number, or the table.
-std::string count_text(const Question& question, Breakdown by, const CountResult& result, Notation notation);
+std::string count_text(const Question& question, Breakdown by, const CountResult& result, Notation notation,
+                       TableFormat format);
 std::string count_json(const Question& question, Breakdown by, const CountResult& result, Notation notation);
 
 /// `19,724 directed closed knight's tours of 6x6 (9,862 undirected)`

@@ -23,9 +23,9 @@ constexpr Option shared_table[] = {
     {"undirected", "", "A tour and its reverse are one."},
     {"up-to-symmetry", "", "Reversal, rotations and reflections make no difference."},
 
-    {"by", "start|end|next|symmetry",
-     "Print a table: the count for each start or end square, for each move after the start or prefix, or the "
-     "classes with each order of symmetry."},
+    {"by", "start|end|next|symmetry|move|ends",
+     "Print a table: the count for each start or end square, for each move after the start or prefix, for each order "
+     "of symmetry, for each move of the board, or for each start and end."},
     {"output", "FILE", "Write to this file. Its name gives the format, and .zst or .gz compresses it.", 'o'},
     {"format", "squares|grid|csv|jsonl|npy|tours", "The format, whatever the file's name. The default is squares."},
     {"tours-per-file", "N",
@@ -108,7 +108,10 @@ Breakdown read_breakdown(const Arguments& arguments) {
 }
 
 Question read_counted_question(const Arguments& arguments) {
-    Question question = read_question(arguments, arguments.operands().front());
+    return as_counted(arguments, read_question(arguments, arguments.operands().front()));
+}
+
+Question as_counted(const Arguments& arguments, Question question) {
     if (read_breakdown(arguments) != Breakdown::symmetry) return question;
     if (question.equivalence == Equivalence::undirected)
         refuse("--by symmetry counts classes up to symmetry; leave out --undirected");

@@ -42,7 +42,8 @@ Question add_question_options(const Arguments& arguments, Question question);
 Question read_question(const Arguments& arguments, const std::string& board);
 
 Breakdown read_breakdown(const Arguments& arguments);
-/// The question of the BOARD operand, as --by makes it.
+/// A question as --by makes it, and that of the BOARD operand.
+Question as_counted(const Arguments& arguments, Question question);
 Question read_counted_question(const Arguments& arguments);
 
 Notation read_notation(const Arguments& arguments);

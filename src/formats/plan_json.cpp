@@ -7,6 +7,7 @@
 #include "formats/record.hpp"
 #include "formats/sealed_json.hpp"
 #include "formats/stored_plan.hpp"
+#include "formats/table.hpp"
 #include "order/soundness.hpp"
 
 namespace ktour {
@@ -153,9 +154,7 @@ StoredPlan plan_from_json(const Json& json) {
                     .constants = numbers_in<std::int64_t>(json.at("constants"), -largest_plan_number),
                     .divisor = whole_number<std::int64_t>(json.at("divisor"), 1),
                     .variant = whole_number<std::uint32_t>(json.at("variant"))};
-    const auto is_key = [&](std::uint32_t key) {
-        return plan.by == Breakdown::symmetry || plan.question.board.contains(key);
-    };
+    const auto is_key = [&](std::uint32_t key) { return is_table_key(plan.question.board, plan.by, key); };
     if (plan.constants.size() != 1 + plan.keys.size() || !std::ranges::all_of(plan.keys, is_key))
         throw DamagedField{"the table has wrong keys"};
     for (const Json& term : list_in(json.at("terms"))) {

@@ -9,12 +9,14 @@
 #include "formats/question_json.hpp"
 #include "formats/sealed_json.hpp"
 #include "formats/stored_plan.hpp"
+#include "formats/table.hpp"
 
 namespace ktour {
 namespace {
 
 constexpr std::array<std::string_view, 3> engine_names = {"auto", "search", "frontier"};
-constexpr std::array<std::string_view, 5> breakdown_names = {"none", "start", "end", "next", "symmetry"};
+constexpr std::array<std::string_view, 7> breakdown_names = {"none",     "start", "end", "next",
+                                                             "symmetry", "move",  "ends"};
 
 template <class Enum, std::size_t Size>
 Enum named(const nlohmann::json& value, const std::array<std::string_view, Size>& names) {
@@ -100,6 +102,8 @@ Record record_fields(const nlohmann::json& json) {
     record.total = record_count(json.at("partial_sum"));
     for (const auto& entry : json.at("partial_table")) {
         record.table.push_back({whole_number<std::uint32_t>(entry.at(0)), record_count(entry.at(1))});
+        if (!is_table_key(record.job.question.board, record.job.by, record.table.back().key))
+            throw DamagedField{"the table has wrong keys"};
     }
     record.divisor = record_count(json.at("divisor"));
     if (json.contains("writer")) record.writer = json["writer"].dump();
@@ -192,6 +196,7 @@ CountResult add_records(const std::vector<Record>& records) {
     for (TableEntry& entry : result.by) {
         divide(entry.count);
         if (is_other_end(first.job, entry.key)) entry.count = 0;
+        if (is_by_pairs(first.job.by)) std::tie(entry.key, entry.second) = pair_in(first.job.question.board, entry.key);
     }
     if (first.job.by == Breakdown::symmetry)
         std::erase_if(result.by, [](const TableEntry& entry) { return entry.count == 0; });

@@ -83,7 +83,8 @@ public:
                                 .prefix_depth = options.prefix_depth.value_or(0),
                                 .stash = checkpointer.stash(),
                                 .save_if_due = [&checkpointer] { checkpointer.save_if_due(); },
-                                .may_plan = !model};
+                                .may_plan = !model,
+                                .may_sweep_back = !model && !shard && !options.checkpoint};
         if (options.checkpoint) how.save_interval = options.checkpoint->interval;
         if (shard) how.shards = shard->count;
         terms_ = plan::plan_count(question, options.by, run);

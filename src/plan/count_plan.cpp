@@ -4,6 +4,8 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "formats/record.hpp"
+#include "formats/table.hpp"
 #include "frontier/context.hpp"
 #include "plan/classes.hpp"
 #include "plan/directed.hpp"
@@ -32,6 +34,28 @@ std::vector<Square> opening(const Rules& rules) {
     return plain.start ? std::vector<Square>{*plain.start} : plain.prefix;
 }
 
+void check_table_size(const Board& board, Breakdown by) {
+    const std::uint32_t most = by == Breakdown::ends ? max_ends_table_squares : max_table_squares;
+    if (board.size() > most) {
+        refuse("a table by {} takes up to {} squares, and this board has {}; count single {}",
+               is_by_pairs(by) ? breakdown_name(by) : "start or end", most, board.size(),
+               by == Breakdown::move ? "moves with `required`" : "squares with `start` or `end`");
+    }
+    if (is_by_pairs(by) && board.frame_size() > max_frame_of_pairs) {
+        refuse("a table by {} takes up to {} squares and holes, and this board has {}; trim its empty rows and columns",
+               breakdown_name(by), max_frame_of_pairs, board.frame_size());
+    }
+}
+
+/// Nothing if a step or a square is taken twice, which leaves no tour.
+std::optional<Rules> rules_if_consistent(const Question& question) {
+    try {
+        return Rules(question);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 class Planner {
 public:
     Planner(const Question& question, const Run& run, Shortcuts shortcuts)
@@ -40,16 +64,7 @@ public:
     CountPlan plan(Breakdown by) {
         plan_.by = by;
         const Board& board = rules_.board;
-        const bool by_square = by == Breakdown::start || by == Breakdown::end;
-        if (by_square && board.size() > max_table_squares) {
-            refuse(
-                "a table by start or end takes up to {} squares, and this board has {}; count single squares with "
-                "`start` or `end`",
-                max_table_squares, board.size());
-        }
-        if (by_square) plan_.keys = board.squares();
-        if (by == Breakdown::next) plan_.keys = next_squares();
-        if (by == Breakdown::symmetry) plan_.keys = {1, 2, 4, 8, 16};
+        plan_.keys = keys_of_table();
         plan_.constants.resize(1 + plan_.keys.size());
         if (is_disproved(rules_)) return plan_;
 
@@ -65,11 +80,14 @@ public:
         }
 
         // The entries of a table by start or end add up to the total, except for cycles, which have every start.
-        const bool entries_add_up = by_square && !rules_.closed();
-        if (!entries_add_up) add_classes(by == Breakdown::symmetry);
-        if (by == Breakdown::start) add_entries(1, entries_add_up);
-        if (by == Breakdown::end) add_entries(board.size(), entries_add_up);
-        if (by == Breakdown::next) add_entries(static_cast<std::uint32_t>(opening(rules_).size()) + 1, false);
+        entries_add_up_ = (by == Breakdown::start || by == Breakdown::end || by == Breakdown::ends) && !rules_.closed();
+        if (!entries_add_up_) add_classes(rules_, 0);
+        if (by == Breakdown::ends) {
+            add_entries_by_ends();
+        } else if (by != Breakdown::none && by != Breakdown::symmetry) {
+            for (Column column = 1; column <= plan_.keys.size(); ++column) add_entry(column);
+            add_families(rules_, 0);
+        }
         return std::move(plan_);
     }
 
@@ -77,6 +95,25 @@ private:
     bool is_disproved(const Rules& rules) const {
         return shortcuts_ == Shortcuts::use &&
                disprove(rules, {}, proof_limits(rules.board, max_counted_squares, run_));
+    }
+
+    std::vector<std::uint32_t> keys_of_table() const {
+        const Board& board = rules_.board;
+        if (plan_.by == Breakdown::none) return {};
+        if (plan_.by == Breakdown::next) return next_squares();
+        if (plan_.by == Breakdown::symmetry) return {1, 2, 4, 8, 16};
+        check_table_size(board, plan_.by);
+        if (!is_by_pairs(plan_.by)) return board.squares();
+        std::vector<std::uint32_t> keys;
+        const std::vector<Square> squares = board.squares();
+        for (const Square first : squares) {
+            for (const Square second : squares) {
+                if (plan_.by == Breakdown::move ? first < second && board.is_move(first, second)
+                                                : first != second || squares.size() == 1)
+                    keys.push_back(pair_key(board, first, second));
+            }
+        }
+        return keys;
     }
 
     std::vector<Square> next_squares() const {
@@ -99,34 +136,64 @@ private:
         }
     }
 
-    void add_classes(bool with_orders) {
-        const std::vector<Symmetry> group = class_symmetries(rules_);
+    void add_classes(const Rules& rules, Column column) {
+        const std::vector<Symmetry> group = class_symmetries(rules);
         plan_.divisor = std::ssize(group);
         for (const SubgroupWeights& subgroup : subgroup_weights(group)) {
-            Factors factors{{0, subgroup.in_total}};
+            Factors factors{{column, subgroup.in_total}};
             for (const auto& [order, weight] : subgroup.in_order) {
-                if (with_orders) factors[1 + (std::ranges::find(plan_.keys, order) - plan_.keys.begin())] = weight;
+                if (plan_.by == Breakdown::symmetry)
+                    factors[1 + (std::ranges::find(plan_.keys, order) - plan_.keys.begin())] = weight;
             }
             std::erase_if(factors, [](const auto& entry) { return entry.second == 0; });
-            if (!factors.empty()) add(symmetric_tours(rules_, subgroup.members), factors);
+            if (!factors.empty()) add(symmetric_tours(rules, subgroup.members), factors);
         }
     }
 
-    /// Gives each key's column the count with that square at `step`.
-    void add_entries(std::uint32_t step, bool into_total) {
-        for (Column column = 1; column <= plan_.keys.size(); ++column) {
-            Question narrowed = question_;
-            narrowed.steps.push_back({step, plan_.keys[column - 1]});
-            std::optional<Rules> rules;
-            try {
-                rules.emplace(narrowed);
-            } catch (const Error&) {
-                continue;  // the step or the square is taken, so this entry has no tour
-            }
-            Factors factors{{column, 1}};
-            if (into_total) factors[0] = 1;
-            if (!is_disproved(*rules)) add(directed_tours(*rules), factors);
+    /// The question whose count is a key's entry.
+    Question narrowed(std::uint32_t key) const {
+        Question question = question_;
+        const std::uint32_t last = rules_.board.size();
+        const auto [first, second] = pair_in(rules_.board, key);
+        switch (plan_.by) {
+            case Breakdown::start: question.steps.push_back({1, key}); break;
+            case Breakdown::end: question.steps.push_back({last, key}); break;
+            case Breakdown::ends: question.steps.insert(question.steps.end(), {{1, first}, {last, second}}); break;
+            case Breakdown::move: question.required.push_back({first, second}); break;
+            default: question.steps.push_back({static_cast<std::uint32_t>(opening(rules_).size()) + 1, key});
         }
+        return question;
+    }
+
+    void add_entry(Column column) {
+        run_.throw_if_stopping();
+        const std::optional<Rules> rules = rules_if_consistent(narrowed(plan_.keys[column - 1]));
+        if (!rules || is_disproved(*rules)) return;
+        // Requiring a move is no obstacle to reversal, so these classes have the divisor of the total.
+        if (plan_.by == Breakdown::move) return add_classes(*rules, column);
+        Factors factors{{column, 1}};
+        if (entries_add_up_) factors[0] = 1;
+        add(directed_tours(*rules), factors);
+    }
+
+    /// The entries with one start are a table by end.
+    void add_entries_by_ends() {
+        const auto start_of = [&](Column column) { return pair_in(rules_.board, plan_.keys[column - 1]).first; };
+        for (Column column = 1; column <= plan_.keys.size();) {
+            const std::size_t first_term = plan_.terms.all().size();
+            Question from_start = question_;
+            const Square start = start_of(column);
+            from_start.steps.push_back({1, start});
+            while (column <= plan_.keys.size() && start_of(column) == start) add_entry(column++);
+            if (const auto rules = rules_if_consistent(from_start)) add_families(*rules, first_term);
+        }
+    }
+
+    void add_families(const Rules& whole, std::size_t first_term) {
+        const std::size_t end_term = plan_.terms.all().size();
+        if (first_term == end_term) return;
+        for (Sum::Summand& summand : directed_tours(whole).summands)
+            plan_.families.push_back({std::move(summand.problem), first_term, end_term});
     }
 
     const Question& question_;
@@ -134,6 +201,7 @@ private:
     const Run& run_;
     Shortcuts shortcuts_;
     CountPlan plan_;
+    bool entries_add_up_ = false;
 };
 
 }  // namespace
@@ -141,7 +209,10 @@ private:
 Question question_for_table(Question question, Breakdown by) {
     if (by == Breakdown::symmetry) {
         question.equivalence = Equivalence::up_to_symmetry;
-    } else if (by != Breakdown::none && question.equivalence != Equivalence::directed) {
+    } else if (by == Breakdown::move && question.equivalence == Equivalence::up_to_symmetry) {
+        refuse(
+            "the tours of a class use different moves, so leave `equivalence=up_to_symmetry` out of a table by move");
+    } else if (by != Breakdown::none && by != Breakdown::move && question.equivalence != Equivalence::directed) {
         refuse(
             "a table by start, end or next counts directed tours; leave out `equivalence=undirected` and "
             "`equivalence=up_to_symmetry`, or use `by=symmetry`");

@@ -14,8 +14,19 @@ namespace ktour::plan {
 constexpr std::uint32_t split_version = 1;
 
 constexpr std::uint32_t max_counted_squares = 100'000;
-/// A table by start or end has a problem for every square.
+/// A table by start, end or move has a problem for every square, or several.
 constexpr std::uint32_t max_table_squares = 2048;
+
+/// One by both ends has a problem for every two.
+constexpr std::uint32_t max_ends_table_squares = 256;
+
+/// A problem, and some terms that were made for a table by narrowing its question. The frontier engine may get their
+/// answers from this one problem's.
+struct Family {
+    Problem whole;
+    std::size_t first_term = 0;
+    std::size_t end_term = 0;
+};
 
 /// Each column's number is its constant plus its multiples of the terms' answers, all over `divisor`.
 struct CountPlan {
@@ -27,6 +38,7 @@ struct CountPlan {
     std::vector<std::int64_t> constants;
     Terms terms{};
     std::int64_t divisor = 1;
+    std::vector<Family> families{};
 };
 
 /// Without shortcuts, a plan uses neither the quick proofs that there is no tour nor the likeness of mirrored

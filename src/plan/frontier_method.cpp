@@ -32,12 +32,8 @@ public:
 
     Cost cost() override {
         Cost total;
-        for (const frontier::Forecast& forecast : forecasts()) {
-            total.seconds += forecast.seconds;
-            total.bytes = std::max(total.bytes, forecast.peak_bytes);
-            total.least_bytes = std::max(total.least_bytes, forecast.least_bytes);
-            total.too_wide |= forecast.too_wide;
-        }
+        for (const frontier::Forecast& forecast : forecasts())
+            total += {forecast.seconds, forecast.peak_bytes, forecast.least_bytes, forecast.too_wide};
         return total;
     }
 
@@ -162,6 +158,7 @@ std::optional<std::string> frontier_obstacle(const CountPlan& plan) {
 }
 
 std::unique_ptr<Method> frontier_method(const CountPlan& plan, Run& run, const MethodOptions& options) {
+    if (auto method = options.may_sweep_back ? family_method(plan, run, options) : nullptr) return method;
     if (options.may_plan && is_worth_planning(plan, run)) {
         // A check has no use for symmetry, which it is to check. Two parts should fit side by side.
         constexpr std::uint32_t most_planned_shards = 4096;

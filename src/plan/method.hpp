@@ -1,6 +1,7 @@
 // An engine at work on a plan. Choice, checkpoints, shards and checks see both engines through this.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -24,6 +25,12 @@ using Pending = std::vector<std::vector<std::uint32_t>>;
 
 /// For shards, the frontier's does not depend on the machine, since each must choose the same engine.
 struct Cost {
+    /// Of one piece of work after another.
+    Cost& operator+=(const Cost& more) {
+        return *this = {seconds + more.seconds, std::max(bytes, more.bytes), std::max(least_bytes, more.least_bytes),
+                        too_wide || more.too_wide};
+    }
+
     /// Of one core, with memory to spare.
     double seconds = 0;
     /// The memory that it would like, and the least that it can do with.
@@ -46,6 +53,8 @@ struct MethodOptions {
     /// Whether the frontier may make a plan for a large count. With shards, that depends on nothing but their number.
     bool may_plan = false;
     std::optional<std::uint32_t> shards = {};
+    /// Whether the frontier may get a table from a sweep back, which can be neither saved nor sharded.
+    bool may_sweep_back = false;
 };
 
 class Method {
@@ -92,6 +101,9 @@ std::unique_ptr<Method> search_method(const CountPlan& plan, Run& run, const Met
 std::unique_ptr<Method> frontier_method(const CountPlan& plan, Run& run, const MethodOptions& options);
 
 std::unique_ptr<Method> planned_method(std::shared_ptr<const StoredPlan> plan, Run& run, const MethodOptions& options);
+
+/// Null unless it is cheaper to get some of a table's terms from their family.
+std::unique_ptr<Method> family_method(const CountPlan& plan, Run& run, const MethodOptions& options);
 
 inline void add_to_columns(std::vector<Count>& columns, const Factors& factors, const Count& answer) {
     for (const auto& [column, factor] : factors) columns[column] += answer * factor;

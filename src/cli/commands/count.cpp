@@ -22,20 +22,37 @@ std::string method_in_words(const CountResult& result) {
     return result.checked_by ? fmt::format("{}, and checked by {}", text, engine_name(*result.checked_by)) : text;
 }
 
+/// `n count`, or each line of a table after `n`.
+std::string range_lines(std::uint32_t side, const std::string& text) {
+    std::string lines;
+    for (const std::string_view line : split(text, "\n")) {
+        if (!line.empty()) lines += fmt::format("{} {}\n", side, line);
+    }
+    return lines;
+}
+
 std::string print_range(const Arguments& arguments, const BoardSize& size, const CountOptions& options,
                         Console& console, ResultFile& output) {
-    for (const std::string_view name : {"by", "shard", "estimate", "hole"}) {
+    for (const std::string_view name : {"shard", "estimate", "hole"}) {
         if (arguments.has(name)) refuse("--{} does not go with a range of boards; give one size", name);
     }
-    const auto question_of = [&](std::uint32_t side) { return add_question_options(arguments, {size.board(side)}); };
+    if ((options.by == Breakdown::start || options.by == Breakdown::end) && !arguments.has("json"))
+        refuse("a table by start or end is a grid, which does not go with a range of boards; give one size, or --json");
+    check_result_name(read_output(arguments).path);
+    const Notation notation = read_notation(arguments);
+    const auto question_of = [&](std::uint32_t side) {
+        return as_counted(arguments, add_question_options(arguments, {size.board(side)}));
+    };
     const auto first = static_cast<std::uint32_t>(size.range().first);
     const auto last = static_cast<std::uint32_t>(size.range().last);
     const auto began = std::chrono::steady_clock::now();
     CountResult latest;
     count_range(question_of, first, last, options, [&](std::uint32_t side, const CountResult& result) {
         console.clear_bar();
-        output.write(arguments.has("json") ? count_json(question_of(side), Breakdown::none, result, Notation::chess)
-                                           : fmt::format("{} {}\n", side, result.count.to_string()));
+        const Question question = question_of(side);
+        output.write(arguments.has("json")
+                         ? count_json(question, options.by, result, notation)
+                         : range_lines(side, count_text(question, options.by, result, notation, TableFormat::text)));
         latest = result;
     });
     return fmt::format("Counted {} board{}, up to the {}, in {}.", last - first + 1, last == first ? "" : "s",
@@ -73,6 +90,9 @@ std::string print_count(const Arguments& arguments, CountOptions options, Consol
                            shard ? fmt::format("shard {}/{} of ", shard->index, shard->count) : "",
                            describe_tours(question));
     }
+    const TableFormat format = result_format(arguments, read_output(arguments).path, options.by);
+    // A picture that cannot be drawn is refused before the count.
+    if (format == TableFormat::svg) format_table(question, options.by, {}, format);
     if (shard) {
         const auto began = std::chrono::steady_clock::now();
         show(count_shard(question, *shard, options));
@@ -81,7 +101,8 @@ std::string print_count(const Arguments& arguments, CountOptions options, Consol
                            describe_seconds(Seconds(std::chrono::steady_clock::now() - began).count()));
     }
     const CountResult result = count(question, options);
-    show((json ? count_json : count_text)(question, options.by, result, notation));
+    show(json ? count_json(question, options.by, result, notation)
+              : count_text(question, options.by, result, notation, format));
     return fmt::format("Counted {} in {}, {}.", tours_in_words(question, result.count),
                        time_in_words(result.seconds, result.threads), method_in_words(result));
 }
@@ -112,7 +133,6 @@ int run_count(const Arguments& arguments) {
 
     // An estimate goes to standard output, so that it does not take the name that the real run will need.
     const Output where = arguments.has("estimate") ? Output{} : read_output(arguments);
-    check_result_name(where.path);
     ResultFile output(where.path, where.overwrite, options.checkpoint, throw_if_stopped);
     const auto size = arguments.operands().empty() ? std::nullopt : parse_board_size(arguments.operands().front());
     const std::string summary = size && size->is_range() ? print_range(arguments, *size, options, console, output)
@@ -130,7 +150,8 @@ Command count_command() {
         {"plan", "FILE",
          "Count by this plan, or like this shard's record. It gives the question, so BOARD may be left out."},
         {"check", "", "Count again in an independent way, and fail if the two differ."},
-        {"output", "FILE", "Write the result to this file.", 'o'}};
+        {"output", "FILE", "Write the result to this file. A table may go to FILE.csv, or as a heat map to FILE.svg.",
+         'o'}};
     return {"count",
             "[BOARD]",
             "Count the tours, exactly",
@@ -145,6 +166,7 @@ Command count_command() {
              {"count 6x8 --closed --undirected --check", "Closed tours, confirmed by the other engine."},
              {"count 5x5 --by start", "How many tours begin on each square."},
              {"count 8x8 --batch prefixes.jsonl --by next", "For each row, the tours after each move."},
+             {"count 6x6 --closed --by move -o moves.svg", "A picture of how often each move is used."},
              {"count --plan job.plan --shard 3/16 -o 3.json", "One shard of a planned count."},
              {"count 3x1..30 --undirected", "A sequence, as an OEIS b-file."}},
             run_count};

@@ -35,12 +35,13 @@ void print_merged_count(const Arguments& arguments, Console& console) {
     if (arguments.has("notation") && (merged.by == Breakdown::none || merged.by == Breakdown::symmetry)) {
         refuse("this count is printed without names of squares, so --notation does nothing; drop it");
     }
-    check_result_name(output.path);
+    const TableFormat format = result_format(arguments, output.path, merged.by);
     refuse_output_among(arguments.operands(), output.path);
-    const auto show = arguments.has("json") ? count_json : count_text;
+    const std::string text = arguments.has("json")
+                                 ? count_json(merged.question, merged.by, merged.result, output.notation)
+                                 : count_text(merged.question, merged.by, merged.result, output.notation, format);
     console.clear_bar();
-    write_file(output.path, show(merged.question, merged.by, merged.result, output.notation), output.overwrite,
-               throw_if_stopped);
+    write_file(output.path, text, output.overwrite, throw_if_stopped);
     console.say(fmt::format("Merged {}, which took {} in all: {}.", shards_in_words(merged.shards),
                             describe_seconds(merged.result.seconds.count()),
                             tours_in_words(merged.question, merged.result.count)));

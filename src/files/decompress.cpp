@@ -48,8 +48,8 @@ private:
     std::size_t produce(std::span<char> space) override {
         for (;;) {
             if (waiting_.empty()) {
-                piece_.clear();
-                packed_.read(piece_, packed_piece_bytes);
+                piece_ = packed_.peek_some(packed_piece_bytes);
+                packed_.drop(piece_.size());
                 waiting_ = piece_;
             }
             if (waiting_.empty() && between_frames_) return 0;
@@ -163,7 +163,7 @@ bool is_zstd(std::string_view head) {
 
 std::unique_ptr<ByteSource> open_decompressor(ByteSource& bytes, const std::string& name, std::uint64_t memory) {
     constexpr std::size_t longest_magic = 6;
-    const std::string_view head = bytes.peek(longest_magic);
+    const std::string_view head = bytes.peek_line(longest_magic);  // none has a line feed
     if (is_zstd(head)) return std::make_unique<ZstdDecompressor>(bytes, name, memory);
     if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipDecompressor>(bytes, name);
     for (const ForeignPacking& packing : foreign_packings) {

@@ -29,6 +29,7 @@ Input with_words(Input input, QuestionWords words);
 
 /// The JSON of docs/formats.md. Questions that differ only in spelling give the same.
 std::string stored_question(const Question& question);
+Question parse_stored_question(std::string_view json);
 
 /// What is counted: `undirected closed knight's tours of 6x6`.
 std::string question_in_words(const Question& question);

@@ -1,9 +1,8 @@
-#include "ktour/visit.hpp"
+#include "jobs/visit.hpp"
 
 #include <deque>
 #include <mutex>
 
-#include "plan/listing.hpp"
 #include "stream/array_sink.hpp"
 #include "stream/read_tours.hpp"
 
@@ -49,11 +48,16 @@ private:
 
 }  // namespace
 
+std::uint64_t for_each_tour(plan::Listing& listing, const std::function<TourVisitor()>& make_visitor, const Run& run) {
+    VisitingSink sink(run, make_visitor);
+    return listing.deliver_all(sink);
+}
+
 std::uint64_t for_each_tour(const Question& question, const std::function<TourVisitor()>& make_visitor,
                             const RunOptions& options) {
     Run run(options);
-    VisitingSink sink(run, make_visitor);
-    return plan::Listing(Rules(question), run).deliver_all(sink);
+    plan::Listing listing(Rules(question), run);
+    return for_each_tour(listing, make_visitor, run);
 }
 
 std::uint64_t for_each_batch(const Question& question, std::size_t batch_size,

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sample/source.hpp"
+
+namespace ktour::sampling {
+
+using ExactSource = Source;
+
+}  // namespace ktour::sampling

@@ -41,7 +41,7 @@ void check_room(const Run& run, std::size_t vertices) {
 void Arena::grow(Share& share, std::size_t size) {
     // Tables grow with the share, so that little of it is empty, and come in whole huge pages when they can.
     constexpr std::size_t least = 512;
-    constexpr std::size_t most = Budget::largest_spare / sizeof(std::uint64_t);
+    constexpr std::size_t most = Budget::usual_block / sizeof(std::uint64_t);
     const std::size_t usual = std::clamp(std::bit_floor(share.words / 2), least, most);
     share.free = share.tables.emplace_back(*budget_, std::max(usual, std::bit_ceil(size)), Fill::anything);
 }

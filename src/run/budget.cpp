@@ -16,7 +16,7 @@ Budget::Lease Budget::lease(std::size_t bytes, Fill fill) {
     const std::size_t grain = bytes <= small_bytes ? 1 : std::min(std::bit_floor(bytes) / 4, huge_page_bytes);
     const std::size_t size = (bytes + grain - 1) / grain * grain;
     Lease block(reuse_or_pay(size).release(), GiveBack{this});
-    peak_ = std::max(peak_.load(), leased_ += size);
+    peak_ = std::max(peak_.load(), leased_ += block->bytes);
     if (block->data != nullptr) {
         if (fill == Fill::zeros) std::memset(block->data, 0, bytes);
     } else if (size <= small_bytes) {
@@ -31,27 +31,31 @@ Budget::Lease Budget::lease(std::size_t bytes, Fill fill) {
 
 std::unique_ptr<Budget::Block> Budget::reuse_or_pay(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
-    if (const auto kept = spares_.find(bytes); kept != spares_.end() && !kept->second.empty()) {
-        auto block = std::move(kept->second.back());
-        kept->second.pop_back();
-        return block;
+    // Very large blocks seldom come in one size twice, so a somewhat larger one will do while memory is plentiful.
+    const bool may_be_larger = bytes > usual_block && used_ < limit_ / 4 * 3;
+    if (const auto kept = spares_.lower_bound(bytes);
+        kept != spares_.end() && kept->first <= bytes + (may_be_larger ? bytes / 2 : 0)) {
+        return std::move(spares_.extract(kept).mapped());
     }
-    while (used_ + bytes > limit_) {
-        if (spares_.empty()) throw OutOfRoom();
-        used_ -= spares_.begin()->first * spares_.begin()->second.size();
-        spares_.erase(spares_.begin());
+    // Spares of the wrong sizes must not pile up.
+    const std::uint64_t most = std::max(peak_.load(), leased_ + bytes);
+    while (!spares_.empty() && used_ + bytes > std::min(limit_, most + most / 8)) {
+        used_ -= spares_.rbegin()->first;
+        spares_.erase(std::prev(spares_.end()));
     }
+    if (used_ + bytes > limit_) throw OutOfRoom();
     used_ += bytes;
     return std::make_unique<Block>(Block{bytes});
 }
 
 void Budget::give_back(std::unique_ptr<Block> block) {
     const std::scoped_lock lock(mutex_);
-    leased_ -= block->bytes;
-    if (block->bytes > small_bytes && block->bytes <= largest_spare) {
-        spares_[block->bytes].push_back(std::move(block));
+    const std::size_t bytes = block->bytes;
+    leased_ -= bytes;
+    if (bytes > small_bytes) {
+        spares_.emplace(bytes, std::move(block));
     } else {
-        used_ -= block->bytes;
+        used_ -= bytes;
     }
 }
 

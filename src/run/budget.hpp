@@ -24,8 +24,8 @@ enum class Fill { zeros, anything };
 
 class Budget {
 public:
-    /// Larger blocks are not kept for reuse.
-    static constexpr std::size_t largest_spare = 8 << 20;
+    /// Whoever can choose takes none larger than this, so that one block serves for another.
+    static constexpr std::size_t usual_block = 8 << 20;
 
     explicit Budget(std::uint64_t bytes) : limit_(bytes) {}
 
@@ -61,7 +61,7 @@ private:
     std::atomic<std::uint64_t> leased_ = 0;
     std::atomic<std::uint64_t> peak_ = 0;
     /// Fresh pages cost as much as the work that fills them, so freed blocks are kept while there is room. By size.
-    std::map<std::size_t, std::vector<std::unique_ptr<Block>>> spares_;
+    std::multimap<std::size_t, std::unique_ptr<Block>> spares_;
 };
 
 /// An array of plain values that is paid for. The budget must outlive it.

@@ -10,7 +10,7 @@
 #include "formats/question_json.hpp"
 #include "puzzle/clues.hpp"
 #include "run/resources.hpp"
-#include "sample/source.hpp"
+#include "sample/exact_source.hpp"
 
 namespace ktour {
 namespace {
@@ -43,7 +43,7 @@ PuzzleResult make_puzzles(const Question& question, std::uint64_t size, const st
     const Rules numbered = with_entry_pinned(rules);
     const Question asked = rules.question();
     const std::uint64_t seed = options.seed ? *options.seed : std::random_device()();
-    const sampling::Source source(rules, run);
+    const sampling::ExactSource source(rules, run);
 
     struct Slot {
         std::uint64_t number = 0;

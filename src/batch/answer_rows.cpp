@@ -131,7 +131,7 @@ private:
         const Question question = questions_.question_of(fields);
         if (memory_a_row_square * question.board.frame_size() > row_memory_ / 2)
             refuse("the row's board does not fit its share of the memory; raise `memory`, or lower `threads`");
-        return verb_.answer({slot.number, fields, question, Rules(question)}, row_run());
+        return verb_.answer({slot.number, fields, Rules(question)}, row_run());
     }
 
     std::string error_fields(const Error& error, const Slot& slot) const {

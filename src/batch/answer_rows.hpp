@@ -16,7 +16,6 @@ struct Row {
     /// Counted from 1.
     std::uint64_t number;
     const nlohmann::json& fields;
-    const Question& question;
     const Rules& rules;
 };
 

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "batch/clued.hpp"
 #include "board/check.hpp"
 #include "board/notation.hpp"
 #include "board/proofs.hpp"
@@ -23,6 +24,10 @@ solve::Finding settle_quickly(const Rules& rules, Notation notation, const Run& 
     if (size > search::max_squares || rules.is_free_cycle() || rules.equivalence != Equivalence::directed) return {};
     const auto name = [&](Square square) { return square_text(rules.board, square, notation); };
     if (auto proof = disprove(rules, name)) return {.proof = std::move(proof)};
+    if (auto solved = solve_if_puzzle(rules, 1, run)) {
+        if (solved->tours == 0) return {.proof = std::string(solve::proof_by_search)};
+        return {.tour = std::move(solved->first)};
+    }
     solve::Effort effort;
     solve::Finding walked = solve::try_in_turns(rules, effort, walking_steps * size);
     return walked.is_known() ? walked : plan::decide(rules, deciding_steps * size, run);

@@ -7,7 +7,9 @@
 #include "base/fail.hpp"
 #include "batch/answer_rows.hpp"
 #include "batch/completion.hpp"
+#include "batch/tally.hpp"
 #include "board/notation.hpp"
+#include "formats/table.hpp"
 #include "formats/verdict_json.hpp"
 #include "jobs/count.hpp"
 #include "plan/count_plan.hpp"
@@ -18,23 +20,15 @@
 namespace ktour {
 namespace {
 
-batch::Answer count_answer(const batch::Row& row, Breakdown by, Notation notation, Run& run) {
-    const CountResult result = count(row.question, {.by = by}, run);
+batch::Answer count_answer(const batch::Row& row, Breakdown by, Notation notation, batch::Tally& tally, Run& run) {
+    const CountResult result = tally.count(row.rules, by, run);
     std::string fields = fmt::format(R"("count":"{}")", result.count.to_string());
-    if (by != Breakdown::none) {
-        nlohmann::ordered_json table = nlohmann::ordered_json::object();
-        for (const TableEntry& entry : result.by) {
-            table[by == Breakdown::symmetry ? std::to_string(entry.key)
-                                            : square_text(row.rules.board, entry.key, notation)] =
-                entry.count.to_string();
-        }
-        fields += R"(,"by":)" + table.dump();
-    }
+    if (by != Breakdown::none) fields += R"(,"by":)" + table_json(row.rules.board, by, result.by, notation).dump();
     return {std::move(fields), result.count == 0};
 }
 
 batch::Answer find_answer(const batch::Row& row, Breakdown by, Notation notation, Run& run) {
-    if (by == Breakdown::next) plan::question_for_table(row.question, by);
+    if (by == Breakdown::next) plan::question_for_table(row.rules.question(), by);
     const FindResult found = batch::complete(row.rules, notation, run);
     std::string fields = found.exists() ? fmt::format(R"("exists":true,"tour":[{}])", fmt::join(found.tour, ","))
                                         : R"("exists":false,"reason":)" + nlohmann::json(found.reason).dump();
@@ -63,7 +57,8 @@ Question question_of_row(const std::string& row, const Batch& batch) {
 }
 
 BatchResult count_batch(const Batch& batch, Breakdown by, const OnAnswer& on_answer, const BatchOptions& options) {
-    const auto answer = [&](const batch::Row& row, Run& run) { return count_answer(row, by, options.notation, run); };
+    batch::Tally tally([](const Question& question, Breakdown table, Run& run) { return count(question, {.by = table}, run); });
+    const auto answer = [&](const batch::Row& row, Run& run) { return count_answer(row, by, options.notation, tally, run); };
     const char* unknown = by == Breakdown::none ? R"("count":null)" : R"("count":null,"by":null)";
     return batch::answer_rows(batch, {answer, unknown}, on_answer, options);
 }

@@ -61,7 +61,7 @@ PuzzleResult make_puzzles(const Question& question, std::uint64_t size, const st
         std::vector<StepNumber>& steps = puzzle.question.steps;
         const std::size_t least = options.clues - std::min<std::size_t>(options.clues, steps.size());
         const std::vector<StepNumber> clues = puzzle::choose_clues(numbered, puzzle.tour, least, *solver, random);
-        puzzle.difficulty = solver->dead_ends(clues);
+        puzzle.difficulty = solver->solve({clues}).dead_ends;
         steps.insert(steps.end(), clues.begin(), clues.end());
         std::sort(steps.begin(), steps.end());
     };

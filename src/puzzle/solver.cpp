@@ -1,8 +1,8 @@
 #include "puzzle/solver.hpp"
 
-#include <functional>
+#include <deque>
+#include <tuple>
 #include <utility>
-#include <vector>
 
 #include "board/check.hpp"
 #include "board/move_graph.hpp"
@@ -15,39 +15,27 @@ template <std::size_t Words>
 class SizedSolver final : public Solver {
 public:
     SizedSolver(const Rules& rules, Interrupt interrupt)
-        : rules_(rules),
-          interrupt_(std::move(interrupt)),
-          graph_(move_graph(rules).value()),
-          checker_(rules),
-          levels_(graph_.size() + 1, Marks<Words>(graph_)),
-          tour_(graph_.size()) {}
-
-    bool has_other_tour(std::span<const StepNumber> clues, StepNumber dropped, std::span<const Square> known) override {
-        begin(clues);
-        levels_[0].rule_out(dropped.step - 1, vertex_at(graph_, dropped.square));
-        return search(0, known);
+        : interrupt_(std::move(interrupt)), graph_(move_graph(rules).value()), checker_(rules), outset_(graph_) {
+        for (const StepNumber pin : rules.pins) outset_.place(pin.step - 1, vertex_of(pin.square));
     }
 
-    std::uint64_t dead_ends(std::span<const StepNumber> clues) override {
-        begin(clues);
-        search(0, {});
-        return dead_ends_;
+    Solutions solve(const Query& query) override {
+        Marks<Words>& marks = levels_.front() = outset_;
+        for (const StepNumber clue : query.clues) marks.place(clue.step - 1, vertex_of(clue.square));
+        if (query.excluded) marks.rule_out(query.excluded->step - 1, vertex_of(query.excluded->square));
+        Solutions found;
+        found.are_all = search(0, query, found);
+        return found;
     }
 
 private:
     using Set = search::Bitboard<Words>;
 
-    void begin(std::span<const StepNumber> clues) {
-        levels_[0] = Marks<Words>(graph_);
-        for (const auto& numbers : {clues, std::span(rules_.pins)}) {
-            for (const StepNumber clue : numbers) levels_[0].place(clue.step - 1, vertex_at(graph_, clue.square));
-        }
-        dead_ends_ = 0;
-    }
+    Vertex vertex_of(Square square) const { return vertex_at(graph_, square); }
 
-    /// The first of the open steps that have the fewest squares; or the size, if none is open.
-    static unsigned step_to_guess(const Marks<Words>& marks) {
-        unsigned best = marks.size();
+    /// The first of the open steps that have the fewest squares.
+    static std::optional<unsigned> step_to_guess(const Marks<Words>& marks) {
+        std::optional<unsigned> best;
         unsigned fewest = marks.size() + 1;
         for (unsigned step = 0; step < marks.size() && fewest > 2; ++step) {
             const unsigned squares = marks.squares_at(step).count();
@@ -57,41 +45,42 @@ private:
     }
 
     /// The marks know moves and steps. The checker has the last word on whatever else the rules ask.
-    bool is_tour(const Marks<Words>& marks) {
+    bool take_tour(const Marks<Words>& marks, Solutions& found) {
+        tour_.clear();
         for (unsigned step = 0; step < marks.size(); ++step)
-            tour_[step] = graph_.squares[marks.squares_at(step).lowest()];
-        return checker_.is_valid(tour_);
+            tour_.push_back(graph_.squares[marks.squares_at(step).lowest()]);
+        if (!checker_.is_valid(tour_)) return false;
+        if (found.tours++ == 0) found.first = tour_;
+        return true;
     }
 
-    /// With a `known` tour it stops at the first that it finds, and says so. Without, it tries everything.
-    bool search(std::size_t level, std::span<const Square> known) {
+    /// False once a limit is reached.
+    bool search(std::size_t level, const Query& query, Solutions& found) {
         interrupt_();
         Marks<Words>& marks = levels_[level];
         const bool is_alive = marks.settle();
-        const unsigned step = is_alive ? step_to_guess(marks) : marks.size();
-        if (step == marks.size()) {
-            if (is_alive && is_tour(marks)) return !known.empty();
-            ++dead_ends_;
-            return false;
+        const auto step = is_alive ? step_to_guess(marks) : std::nullopt;
+        if (!step) {
+            if (!is_alive || !take_tour(marks, found)) ++found.dead_ends;
+            return found.tours < query.most_tours && found.dead_ends < query.most_dead_ends;
         }
-        const Set liked = known.empty() ? Set{} : Set::of(vertex_at(graph_, known[step]));
-        for (Set rest = marks.squares_at(step); rest.any();) {
+        if (levels_.size() == level + 1) levels_.push_back(marks);
+        const Set liked = query.near.empty() ? Set{} : Set::of(vertex_of(query.near[*step]));
+        for (Set rest = marks.squares_at(*step); rest.any();) {
             const Vertex vertex = ((rest & liked).any() ? liked : rest).lowest();
             rest -= Set::of(vertex);
-            levels_[level + 1] = marks;
-            levels_[level + 1].place(step, vertex);
-            if (search(level + 1, known)) return true;
+            (levels_[level + 1] = marks).place(*step, vertex);
+            if (!search(level + 1, query, found)) return false;
         }
-        return false;
+        return true;
     }
 
-    const Rules& rules_;
     Interrupt interrupt_;
     Problem graph_;
     Checker checker_;
-    std::vector<Marks<Words>> levels_;  // one for each guess that is in force
+    Marks<Words> outset_;
+    std::deque<Marks<Words>> levels_{outset_};  // one more for each guess that is in force
     std::vector<Square> tour_;
-    std::uint64_t dead_ends_ = 0;
 };
 
 }  // namespace
@@ -103,6 +92,9 @@ std::unique_ptr<Solver> Solver::for_rules(const Rules& rules, Interrupt interrup
     return std::make_unique<SizedSolver<4>>(rules, std::move(interrupt));
 }
 
-std::uint64_t Solver::bytes(std::uint32_t squares) { return (squares + 1) * sizeof(Marks<4>); }
+std::uint64_t Solver::bytes(std::uint32_t squares) {
+    const bool is_narrow = squares <= search::Bitboard<1>::capacity;
+    return (squares + 2) * (is_narrow ? sizeof(Marks<1>) : sizeof(Marks<4>));
+}
 
 }  // namespace ktour::puzzle

@@ -20,12 +20,28 @@ namespace {
 
 /// How far the other threads may get ahead of a slow row.
 constexpr std::size_t rows_ahead = 4096;
-/// The answers that wait for it, and the decompressor, may each take one part in so many of the spare memory.
-constexpr std::uint64_t buffer_share = 8;
 /// Measured peaks, rounded up: of a row's JSON and tokens for each byte of its text, and of its rules, its checker and
 /// its answer for each square.
 constexpr std::uint64_t memory_a_row_byte = 48;
 constexpr std::uint64_t memory_a_row_square = 16;
+
+/// How the spare memory is divided.
+struct MemoryShares {
+    explicit MemoryShares(const Run& run) {
+        constexpr std::uint64_t parts = 16;
+        constexpr std::uint64_t buffers = 3;
+        buffer = spare_memory(run.memory(), run.threads()) / parts;
+        const std::uint64_t a_thread = (parts - buffers) * buffer / run.threads();
+        longest_row = std::min<std::uint64_t>(max_row_bytes, a_thread / 2 / memory_a_row_byte);
+        work = a_thread - longest_row * memory_a_row_byte;
+    }
+
+    /// For each of the decompressor, the answers that wait for an earlier row, and what the verb remembers.
+    std::uint64_t buffer = 0;
+    std::size_t longest_row = 0;
+    /// For answering one row.
+    std::uint64_t work = 0;
+};
 
 enum class Outcome { positive, negative, error, timed_out };
 
@@ -66,14 +82,12 @@ public:
           options_(options),
           run_(options.run),
           questions_(batch.question, batch.amend),
-          buffer_bytes_(spare_memory(run_.memory(), run_.threads()) / buffer_share),
-          row_memory_((buffer_share - 2) * buffer_bytes_ / run_.threads()),
-          most_row_bytes_(std::min<std::uint64_t>(max_row_bytes, row_memory_ / 2 / memory_a_row_byte)),
+          memory_(run_),
           row_runs_(run_.threads()),
           slots_(rows_ahead) {
         if (batch.next_row) return;
         file_.emplace(batch.path, [this] { run_.throw_if_stopping(); });
-        lines_.emplace(*file_, input_name(batch.path), most_row_bytes_, buffer_bytes_);
+        lines_.emplace(*file_, input_name(batch.path), memory_.longest_row, memory_.buffer);
     }
 
     BatchResult run() {
@@ -91,12 +105,12 @@ private:
         if (lines_) return lines_->next(line);
         std::optional<std::string> text;
         Run::isolate([&] { text = batch_.next_row(); });
-        if (text) line = {text->substr(0, most_row_bytes_), result_.rows + 1, text->size() > most_row_bytes_};
+        if (text) line = {text->substr(0, memory_.longest_row), result_.rows + 1, text->size() > memory_.longest_row};
         return text.has_value();
     }
 
     bool read(Slot& slot) {
-        backlog_.wait_until_within(buffer_bytes_, run_);
+        backlog_.wait_until_within(memory_.buffer, run_);
         try {
             if (!next_line(slot.line)) return false;
         } catch (const Error&) {
@@ -114,7 +128,7 @@ private:
         std::optional<Run>& run = row_runs_[Run::worker()];
         if (run && !options_.row_time_limit && !run->stopping()) return *run;
         return run.emplace(RunOptions{.threads = 1,
-                                      .memory = base_memory(1) + row_memory_ / 2,
+                                      .memory = base_memory(1) + memory_.work,
                                       .time_limit = options_.row_time_limit,
                                       .no_limits = options_.run.no_limits,
                                       .cancel = run_.stop_flag()});
@@ -122,14 +136,14 @@ private:
 
     Answer answer_to(const Slot& slot, const reading::RowScan& scan) {
         if (slot.line.is_cut) {
-            refuse("the row is longer than {}, {}", describe_bytes(static_cast<double>(most_row_bytes_)),
-                   most_row_bytes_ == max_row_bytes ? "the most that a batch takes"
-                                                    : "which is all that fits; raise `memory`, or lower `threads`");
+            refuse("the row is longer than {}, {}", describe_bytes(static_cast<double>(memory_.longest_row)),
+                   memory_.longest_row == max_row_bytes ? "the most that a batch takes"
+                                                        : "which is all that fits; raise `memory`, or lower `threads`");
         }
         if (!scan.flaw.empty()) refuse("{}", scan.flaw);
         const nlohmann::json fields = nlohmann::json::parse(slot.line.text);
         const Question question = questions_.question_of(fields);
-        if (memory_a_row_square * question.board.frame_size() > row_memory_ / 2)
+        if (memory_a_row_square * question.board.frame_size() > memory_.work)
             refuse("the row's board does not fit its share of the memory; raise `memory`, or lower `threads`");
         return verb_.answer({slot.number, fields, Rules(question)}, row_run());
     }
@@ -173,10 +187,7 @@ private:
     const BatchOptions& options_;
     Run run_;
     reading::RowQuestions questions_;
-    std::uint64_t buffer_bytes_;
-    /// Of each thread: half for a row's text, and half for the work on it.
-    std::uint64_t row_memory_;
-    std::size_t most_row_bytes_;
+    MemoryShares memory_;
     std::vector<std::optional<Run>> row_runs_;
     std::optional<FileSource> file_;
     std::optional<reading::BatchLines> lines_;

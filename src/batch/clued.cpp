@@ -16,8 +16,9 @@ std::optional<puzzle::Solutions> solve_if_puzzle(const Rules& rules, std::uint64
     }
     // Some seconds on a chessboard, where the hardest of a thousand minimal puzzles takes a tenth of that.
     const std::uint64_t patience = std::uint64_t{size} * size * size;
-    puzzle::Solutions found = puzzle::Solver::for_rules(rules, [&run] { run.throw_if_stopping(); })
-                                  ->solve({.most_tours = most_tours, .most_dead_ends = patience});
+    puzzle::Solutions found = puzzle::Solver::for_rules(rules, [&run] {
+                                  run.throw_if_stopping();
+                              })->solve({.most_tours = most_tours, .most_dead_ends = patience});
     return found.dead_ends < patience ? std::optional(std::move(found)) : std::nullopt;
 }
 

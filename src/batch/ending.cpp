@@ -7,7 +7,8 @@ namespace ktour::batch {
 
 Problem ending_of(const Problem& problem) {
     const auto is_plain = [](const Edge& edge) { return edge.weight == 1; };
-    if (!has_one_start(problem) || !problem.pins.empty() || problem.weigh || !std::ranges::all_of(problem.edges, is_plain))
+    if (!has_one_start(problem) || !problem.pins.empty() || problem.weigh ||
+        !std::ranges::all_of(problem.edges, is_plain))
         return problem;
 
     // A vertex's required moves, less the one by which the path has come: how many, and the sum of their other ends.
@@ -21,7 +22,8 @@ Problem ending_of(const Problem& problem) {
         onward[edge.b] += edge.a;
     }
     std::vector<bool> is_passed(problem.size());
-    auto head = static_cast<Vertex>(std::find(problem.may_start.begin(), problem.may_start.end(), true) - problem.may_start.begin());
+    auto head = static_cast<Vertex>(std::find(problem.may_start.begin(), problem.may_start.end(), true) -
+                                    problem.may_start.begin());
     for (Vertex left = problem.size(); moves[head] == 1 && left > 2; --left) {
         is_passed[head] = true;
         const Vertex next = onward[head];

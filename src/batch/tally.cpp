@@ -24,9 +24,7 @@ constexpr std::size_t short_search_memo_bytes = 32 << 10;
 constexpr double short_sweep_seconds = 0.1;
 
 /// Whether the search takes the problem as it is.
-bool is_one_root(const plan::Term& term) {
-    return term.problem.is_cycle || has_one_start(term.problem);
-}
+bool is_one_root(const plan::Term& term) { return term.problem.is_cycle || has_one_start(term.problem); }
 
 /// The count, if a search in the plainest order ends soon.
 std::optional<Count> short_search(const plan::CountPlan& plan) {
@@ -56,7 +54,8 @@ std::optional<Count> short_sweep(const plan::CountPlan& plan, Run& run) {
 
 CountResult Tally::count(const Rules& rules, Breakdown by, Run& run) {
     if (by == Breakdown::none) return {.count = total(rules, run)};
-    if (by != Breakdown::next || rules.equivalence != Equivalence::directed || plan::next_step(rules) > rules.board.size())
+    if (by != Breakdown::next || rules.equivalence != Equivalence::directed ||
+        plan::next_step(rules) > rules.board.size())
         return count_in_full_(rules.question(), by, run);
     // Every tour makes one of the moves, so the total needs no count of its own.
     CountResult result;
@@ -69,7 +68,8 @@ CountResult Tally::count(const Rules& rules, Breakdown by, Run& run) {
 }
 
 Count Tally::total(const Rules& rules, Run& run) {
-    if (const auto solved = solve_if_puzzle(rules, most_visited_tours, run); solved && solved->are_all) return solved->tours;
+    if (const auto solved = solve_if_puzzle(rules, most_visited_tours, run); solved && solved->are_all)
+        return solved->tours;
     plan::CountPlan plan = plan::plan_count(rules.question(), Breakdown::none, run);
     const plan::Terms whole = std::exchange(plan.terms, plan::Terms{});
     for (const plan::Term& term : whole.all()) plan.terms.add(ending_of(term.problem), term.factors);
@@ -80,7 +80,7 @@ Count Tally::total(const Rules& rules, Run& run) {
 /// Short prefixes take the longest, and are the ones that come again and again.
 Count Tally::remembered_total(const plan::CountPlan& plan, Run& run) {
     constexpr std::uint64_t bytes_beside_key = 160;
-    constexpr std::uint64_t share_of_a_rows_memory = 8;
+    constexpr std::uint64_t share_of_a_rows_memory = 16;
     std::string key = question_to_json(plan.question).dump();
     {
         const std::scoped_lock lock(mutex_);
@@ -90,7 +90,8 @@ Count Tally::remembered_total(const plan::CountPlan& plan, Run& run) {
     if (!counted) counted = count_in_full_(plan.question, Breakdown::none, run).count;
     const std::scoped_lock lock(mutex_);
     known_bytes_ += key.size() + bytes_beside_key;
-    if (known_bytes_ <= spare_memory(run.memory(), 1) / share_of_a_rows_memory) known_.emplace(std::move(key), *counted);
+    if (known_bytes_ <= spare_memory(run.memory(), 1) / share_of_a_rows_memory)
+        known_.emplace(std::move(key), *counted);
     return *counted;
 }
 

@@ -57,8 +57,11 @@ Question question_of_row(const std::string& row, const Batch& batch) {
 }
 
 BatchResult count_batch(const Batch& batch, Breakdown by, const OnAnswer& on_answer, const BatchOptions& options) {
-    batch::Tally tally([](const Question& question, Breakdown table, Run& run) { return count(question, {.by = table}, run); });
-    const auto answer = [&](const batch::Row& row, Run& run) { return count_answer(row, by, options.notation, tally, run); };
+    batch::Tally tally(
+        [](const Question& question, Breakdown table, Run& run) { return count(question, {.by = table}, run); });
+    const auto answer = [&](const batch::Row& row, Run& run) {
+        return count_answer(row, by, options.notation, tally, run);
+    };
     const char* unknown = by == Breakdown::none ? R"("count":null)" : R"("count":null,"by":null)";
     return batch::answer_rows(batch, {answer, unknown}, on_answer, options);
 }

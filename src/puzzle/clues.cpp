@@ -16,7 +16,8 @@ std::vector<StepNumber> choose_clues(const Rules& rules, std::span<const Square>
     for (std::size_t untried = clues.size(); untried-- > 0 && clues.size() > least;) {
         std::swap(clues[untried], clues.back());
         const auto others = std::span(clues).first(clues.size() - 1);
-        if (solver.solve({.clues = others, .excluded = clues.back(), .near = tour, .most_tours = 1}).tours == 0) clues.pop_back();
+        if (solver.solve({.clues = others, .excluded = clues.back(), .near = tour, .most_tours = 1}).tours == 0)
+            clues.pop_back();
     }
     std::sort(clues.begin(), clues.end());
     return clues;

@@ -85,7 +85,7 @@ std::string longest_run_of_numbers(std::string text, std::uint32_t cols) {
         return !stretch.front().before_colon && std::ranges::none_of(stretch, is_prose);
     };
     const auto run = longest_run(tokens, Token::number, continues);
-    if (run.empty()) return {};
+    if (run.size() < 2) return {};
     // The brackets and holes at its two ends belong to it.
     const std::size_t begin = text.substr(0, run.front().offset).find_last_not_of("([|# ") + 1;
     return text.substr(begin, text.find_first_not_of(")]|# ", run.back().offset + run.back().length) - begin);

@@ -11,6 +11,7 @@ namespace ktour::reading {
 std::string longest_run_of_names(std::string text, std::uint32_t cols);
 
 /// The same for numbers, which stay as they are written, since their lines and brackets may make a grid or pairs.
+/// A lone number is more likely a part of a sentence, and makes no run.
 std::string longest_run_of_numbers(std::string text, std::uint32_t cols);
 
 }  // namespace ktour::reading

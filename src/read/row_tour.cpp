@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
-#include "base/words.hpp"
 #include "board/check.hpp"
 #include "files/byte_source.hpp"
 #include "read/extract.hpp"
@@ -31,18 +30,17 @@ public:
         return of_text(std::move(text));
     }
 
+    /// Unless the form says which, numbers count only where no two names stand in a row.
     Verdict of_prose(const std::string& text) {
-        if (!how_.form || how_.form == Form::squares) {
-            const std::string names = longest_run_of_names(text, rules_.board.cols());
-            const std::string numbers = how_.form ? "" : longest_run_of_numbers(text, rules_.board.cols());
-            // A lone number is more likely a part of a sentence than a tour.
-            const bool takes_numbers = names.find(' ') == std::string::npos &&
-                                       numbers.find_first_of(" ,\n") != std::string::npos && trim(numbers) != "";
-            if (takes_numbers) return of_text(numbers);
-            how_.form = Form::squares;
-            return of_text(names);
+        const std::uint32_t cols = rules_.board.cols();
+        if (how_.form && how_.form != Form::squares) return of_text(longest_run_of_numbers(text, cols));
+        std::string names = longest_run_of_names(text, cols);
+        if (!how_.form && names.find(' ') == std::string::npos) {
+            if (std::string numbers = longest_run_of_numbers(text, cols); !numbers.empty())
+                return of_text(std::move(numbers));
         }
-        return of_text(longest_run_of_numbers(text, rules_.board.cols()));
+        how_.form = Form::squares;
+        return of_text(std::move(names));
     }
 
     /// What the reader does not take for one tour by itself, it is made to score as one line.

@@ -10,14 +10,11 @@
 #include "read/tour_reader.hpp"
 
 namespace ktour::fuzz {
-namespace {
 
 void require_printable(std::string_view text) {
     const auto is_control = [](unsigned char sign) { return sign < ' ' || sign == 0x7f; };
     require(!text.empty() && std::ranges::none_of(text, is_control), text);
 }
-
-}  // namespace
 
 void require(bool holds, std::string_view what) {
     if (holds) return;

@@ -14,6 +14,9 @@ void try_input(std::string_view bytes);
 /// Aborts unless the condition holds.
 void require(bool holds, std::string_view what);
 
+/// Aborts unless the text is a message that is safe to print.
+void require_printable(std::string_view text);
+
 /// Removes the first byte, with which the fuzzer chooses options.
 unsigned take_choice(std::string_view& bytes);
 

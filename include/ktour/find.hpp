@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct FindOptions {
     /// How the reason names squares.
     Notation notation = Notation::chess;
     RunOptions run = {};
+    /// Another seed gives another tour, as a rule, with no promise of uniformity. Not for FindMethod::backtrack.
+    std::optional<std::uint64_t> seed = {};
 };
 
 struct FindResult {
@@ -49,7 +52,8 @@ struct FindResult {
 };
 
 /// One tour of the question, the same on every run, or a proof that there is none. It never gives up: a time limit or a
-/// cancel throws Error. For a knight on a whole rectangle with at most one end given, time and memory are linear.
+/// cancel throws Error. For a knight on a whole rectangle with at most one end given and no seed, time and memory are
+/// linear.
 FindResult find(const Question& question, const FindOptions& options = {});
 
 /// find(), with the tour also written to `output`, or drawn there. A name that is taken is refused before the search,

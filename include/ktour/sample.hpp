@@ -11,6 +11,7 @@
 #include "ktour/options.hpp"
 #include "ktour/output.hpp"
 #include "ktour/question.hpp"
+#include "ktour/visit.hpp"
 
 namespace ktour {
 
@@ -19,6 +20,15 @@ struct Split {
     std::string name = {};
     double share = 0;
 };
+
+enum class SampleMethod {
+    exact,  ///< Exactly uniform, on boards up to about 8x8 and on narrow ones.
+    walk,   ///< A Markov chain: uniform in the limit, and approximately so at any length.
+};
+
+/// The most squares, and steps, for SampleMethod::walk.
+constexpr std::uint32_t max_walk_size = 10'000;
+constexpr std::uint64_t max_walk_steps = 1'000'000'000;
 
 struct SampleOptions {
     /// A seed gives the same tours in the same order on any machine. Without one, one is chosen.
@@ -33,6 +43,10 @@ struct SampleOptions {
     RunOptions run = {};
     /// Only for many files, with a seed, and without `unique` or `splits`.
     std::optional<Checkpoint> checkpoint = {};
+    SampleMethod method = SampleMethod::exact;
+    /// The walk's length for each tour. By default it is measured on the question, and one where the walk does not mix
+    /// is refused.
+    std::optional<std::uint64_t> steps = {};
 };
 
 struct SampleResult {
@@ -43,16 +57,24 @@ struct SampleResult {
     std::vector<std::string> paths = {};
     Seconds seconds{};
     unsigned threads = 0;
+    /// The walk's length. Nothing if the sample is exact.
+    std::optional<std::uint64_t> steps = {};
 };
 
 /// Gets the tours of each split in order, one call at a time, each with its place among the splits.
 using SampleVisitor = std::function<void(std::span<const Square> tour, std::size_t split)>;
 
-/// Draws `size` tours, each exactly uniform among the question's tours or classes. A class comes as a random member,
-/// and a cycle is entered at a random square unless the question says where. Throws Error: `answer_is_no` if there are
-/// too few tours, and `bad_input` if no exact method is practical.
+/// Draws `size` tours, each uniform among the question's tours or classes: exactly, unless the method is the walk,
+/// which says so in a notice. A class comes as a random member, and a cycle is entered at a random square unless the
+/// question says where. Throws Error: `answer_is_no` if there are too few tours, and `bad_input` if the method is not
+/// practical.
 SampleResult sample(const Question& question, std::uint64_t size, const SampleVisitor& visit,
                     const SampleOptions& options = {});
+
+/// The same, in arrays that `visit` may keep. Each but the last of a split has `batch_size` tours.
+SampleResult sample_batches(const Question& question, std::uint64_t size, std::size_t batch_size,
+                            const std::function<void(TourArray batch, std::size_t split)>& visit,
+                            const SampleOptions& options = {});
 
 /// The same, to a file. With splits, `d.csv` stands for `d-train.csv`, `d-test.csv` and so on, unless the name
 /// has `{split}`.

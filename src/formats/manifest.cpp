@@ -25,6 +25,8 @@ void for_each_origin_field(SomeOrigin& origin, Use use) {
     use("skip", origin.skip);
     use("limit", origin.limit);
     use("seed", origin.seed);
+    use("method", origin.method);
+    use("steps", origin.steps);
     use("sampler_version", origin.sampler_version);
     use("sample_size", origin.sample_size);
     use("split", origin.split);

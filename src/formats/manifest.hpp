@@ -32,6 +32,10 @@ struct Origin {
     /// The version of the rule that deals tours out to shards.
     std::optional<std::uint32_t> shard_version = {};
 
+    /// `walk` for a sample that is only approximately uniform, and that walk's length. An exact sample has neither.
+    std::optional<std::string> method = {};
+    std::optional<std::uint64_t> steps = {};
+
     friend bool operator==(const Origin&, const Origin&) = default;
 };
 

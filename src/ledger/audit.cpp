@@ -76,6 +76,8 @@ const char* difference(const ShardFile& file, const ShardFile& model) {
     const Origin& wanted = model.manifest().origin;
     origin.shard = wanted.shard;
     if (origin.command != wanted.command) return "command";
+    if (origin.method != wanted.method) return "`method`";
+    if (origin.steps != wanted.steps) return "number of `steps`";
     if (origin.seed != wanted.seed) return "seed";
     if (origin.sample_size != wanted.sample_size) return "-n";
     if (origin.split != wanted.split || origin.shares != wanted.shares) return "`splits` (merge each split on its own)";

@@ -24,6 +24,7 @@ std::string files_in_words(const Writing& writing) {
     add("size", origin.sample_size);
     add("seed", origin.seed);
     add("sampler", origin.sampler_version);
+    add("walks of", origin.steps);
     return words;
 }
 

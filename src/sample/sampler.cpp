@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "board/numbering.hpp"
+#include "sample/source.hpp"
 
 namespace ktour::sampling {
 namespace {
@@ -15,20 +14,6 @@ namespace {
 /// Gives the acceptance to within about 6%.
 constexpr std::uint64_t enough_accepted = 256;
 constexpr std::uint64_t attempts_in_a_pilot_task = 512;
-
-/// A sequence of squares is left as it is only by the identity and by one symmetry that reverses it. A cycle may also
-/// be turned or flipped in itself, which keeps at most two of its squares in place; and such maps form a subgroup of
-/// the board's eight.
-unsigned bound_on_symmetries(const Rules& rules, std::span<const Symmetry> group) {
-    const std::vector<Square> squares = rules.board.squares();
-    std::set<std::vector<Square>> maps;
-    for (const Symmetry& symmetry : group) {
-        const auto kept = std::ranges::count_if(squares, [&](Square square) { return symmetry(square) == square; });
-        if (kept <= 2 && symmetry.moves_squares()) maps.insert(symmetry.image);
-    }
-    const unsigned bound = std::bit_floor(static_cast<unsigned>(maps.size() + 1));
-    return rules.is_free_cycle() ? bound : std::min(bound, 2U);
-}
 
 /// Whether a tour's reverse meets the pins whenever the tour does.
 bool pins_allow_reversal(const Rules& rules) {
@@ -40,40 +25,16 @@ bool pins_allow_reversal(const Rules& rules) {
 
 }  // namespace
 
-void enter_cycle(const Rules& rules, std::vector<Square>& tour, Random& random) {
-    if (!rules.is_free_cycle()) return;
-    const auto first = rules.entry ? std::ranges::find(tour, *rules.entry) + (rules.entry_is_last ? 1 : 0)
-                                   : tour.begin() + static_cast<std::ptrdiff_t>(random.below(tour.size()));
-    std::rotate(tour.begin(), first, tour.end());
-}
-
-Sampler::Sampler(Rules rules, CoverGraph graph, const Ordering& ordering, Run& run)
-    : rules_(std::move(rules)),
-      table_(std::move(graph), ordering, run),
-      group_(class_symmetries(rules_)),
-      most_symmetries_(bound_on_symmetries(rules_, group_)) {}
+Sampler::Sampler(const Rules& rules, CoverGraph graph, const Ordering& ordering, Run& run)
+    : rules_(rules), table_(std::move(graph), ordering, run), filter_(rules) {}
 
 /// Makes a cover that is in one piece into a tour of the question, or rejects it.
 bool Sampler::accept(std::vector<Square>& tour, Random& random) const {
     if (rules_.kind == TourKind::not_closed && rules_.board.is_move(tour.front(), tour.back())) return false;
     if (random.below(2) == 1) std::ranges::reverse(tour);
-    if (!meet_pins(rules_, tour)) return false;
-    // A class whose tours have k symmetries has 1/k as many members, so each must be k times as likely.
-    const std::uint64_t needed = 1 + random.below(most_symmetries_);
-    if (needed > 1 && symmetries_of(tour) < needed) return false;
+    if (!meet_pins(rules_, tour) || !filter_.keeps(tour, random)) return false;
     enter_cycle(rules_, tour, random);
     return true;
-}
-
-unsigned Sampler::symmetries_of(std::span<const Square> tour) const {
-    const std::size_t size = tour.size();
-    return static_cast<unsigned>(std::ranges::count_if(group_, [&](const Symmetry& symmetry) {
-        std::size_t place = symmetry.reverses ? size - 1 : 0;
-        if (rules_.is_free_cycle()) place = std::ranges::find(tour, symmetry(tour[0])) - tour.begin();
-        return std::ranges::all_of(tour, [&](Square square) {
-            return tour[std::exchange(place, (place + (symmetry.reverses ? size - 1 : 1)) % size)] == symmetry(square);
-        });
-    }));
 }
 
 Pilot Sampler::pilot(std::uint64_t most_attempts, Run& run) const {
@@ -99,8 +60,7 @@ Pilot Sampler::pilot(std::uint64_t most_attempts, Run& run) const {
 
 double Sampler::estimated_tours(const Pilot& pilot) const {
     const double directions = pins_allow_reversal(rules_) ? 2 : 1;
-    return table_.covers().to_double() * pilot.acceptance() * directions * most_symmetries_ /
-           static_cast<double>(group_.size());
+    return table_.covers().to_double() * pilot.acceptance() * directions * filter_.classes_a_tour();
 }
 
 void Sampler::draw(std::uint64_t seed, std::uint64_t first, std::size_t count, TourBatch& batch, const Run& run) const {

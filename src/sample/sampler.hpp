@@ -2,26 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/tour_batch.hpp"
-#include "board/symmetry.hpp"
+#include "sample/class_filter.hpp"
 #include "sample/covers.hpp"
 
 namespace ktour::sampling {
 
 /// Rises whenever a question and a seed may give other tours than in the release before.
 constexpr std::uint32_t sampler_version = 1;
-
-/// The generator of one attempt at tour `index` of a sample. Nothing else that is drawn bears on it, so threads,
-/// batches and shards cannot change a tour.
-constexpr Random attempt_generator(std::uint64_t seed, std::uint64_t index, std::uint64_t attempt) {
-    return Random(scramble(scramble(Random(seed).next() + index) + attempt));
-}
-
-/// Turns a free cycle to where the rules enter it, or else to a random square.
-void enter_cycle(const Rules& rules, std::vector<Square>& tour, Random& random);
 
 /// Attempts with a fixed seed, which show how often one succeeds.
 struct Pilot {
@@ -35,8 +25,8 @@ struct Pilot {
 
 class Sampler {
 public:
-    /// Throws Error if the tables do not fit the run's memory.
-    Sampler(Rules rules, CoverGraph graph, const Ordering& ordering, Run& run);
+    /// Throws Error if the tables do not fit the run's memory. The rules must outlive it.
+    Sampler(const Rules& rules, CoverGraph graph, const Ordering& ordering, Run& run);
 
     const CoverTable& table() const { return table_; }
 
@@ -51,13 +41,10 @@ public:
 
 private:
     bool accept(std::vector<Square>& tour, Random& random) const;
-    unsigned symmetries_of(std::span<const Square> tour) const;
 
-    Rules rules_;
+    const Rules& rules_;
     CoverTable table_;
-    std::vector<Symmetry> group_;
-    /// No tour is left as it is by more of the group.
-    unsigned most_symmetries_;
+    ClassFilter filter_;
 };
 
 }  // namespace ktour::sampling

@@ -1,138 +1,29 @@
 #include "sample/source.hpp"
 
+#include <algorithm>
+
 #include "base/fail.hpp"
-#include "base/words.hpp"
 #include "board/proofs.hpp"
 #include "plan/existence.hpp"
-#include "plan/listing.hpp"
 
 namespace ktour::sampling {
-namespace {
 
-// These choose the method, so changing one needs a new sampler version.
-constexpr std::uint64_t most_pilot_attempts = 1 << 21;
-constexpr std::uint64_t least_accepted = 8;
-/// A pilot of this many attempts for each cover has seen them all many times over.
-constexpr std::uint64_t attempts_a_cover = 64;
-/// Patterns of the order. The table takes about a byte for each, so no machine holds more than the first, and a puzzle
-/// with step numbers is sooner listed than given more than the second.
-constexpr std::uint64_t most_table_patterns = std::uint64_t{1} << 44;
-constexpr std::uint64_t most_puzzle_patterns = std::uint64_t{1} << 32;
-
-/// The tables take up to minutes even where there is no tour, which the decider nearly always sees in this long.
-constexpr std::uint64_t steps_before_tables = 2'000'000;
-
-constexpr std::uint32_t most_sampled_frame = 1 << 16;
-constexpr std::size_t most_listed_tours = 1 << 18;
-
-/// The runs of consecutive step numbers that a cover meets only by chance: all but those at the ends of a path, or the
-/// one that a cycle is turned to.
-unsigned loose_runs(const Rules& rules) {
-    unsigned runs = 0;
-    for (std::size_t at = 0; at < rules.pins.size(); ++at)
-        runs += at == 0 || rules.pins[at - 1].step + 1 < rules.pins[at].step;
-    const unsigned ends = unsigned{rules.first().has_value()} + unsigned{rules.last().has_value()};
-    return runs - std::min(runs, rules.closed() ? std::max(ends, 1U) : ends);
+void enter_cycle(const Rules& rules, std::vector<Square>& tour, Random& random) {
+    if (!rules.is_free_cycle()) return;
+    const auto first = rules.entry ? std::ranges::find(tour, *rules.entry) + (rules.entry_is_last ? 1 : 0)
+                                   : tour.begin() + static_cast<std::ptrdiff_t>(random.below(tour.size()));
+    std::rotate(tour.begin(), first, tour.end());
 }
 
-/// Each loose run is met about once in as many tries as a colour has squares.
-bool has_too_many_pins(const Rules& rules) {
-    std::uint64_t tries = 1;
-    for (unsigned run = loose_runs(rules); run > 0 && tries <= most_pilot_attempts; --run)
-        tries *= rules.board.size() / 2;
-    return tries > most_pilot_attempts / least_accepted;
-}
-
-[[noreturn]] void have_no_tour(std::string_view proof) {
+void have_no_tour(std::string_view proof) {
     throw Error(Error::Kind::answer_is_no, fmt::format("there is no tour to sample: {}", proof));
 }
 
-[[noreturn]] void cannot_sample(std::string_view why) {
-    refuse(
-        "this question cannot be sampled exactly: {}; choose a smaller board, or use find for a tour that is not "
-        "random",
-        why);
-}
-
-}  // namespace
-
-Rules rules_to_sample(const Question& question) {
-    if (question.board.size() > most_cover_squares || question.board.frame_size() > most_sampled_frame) {
-        cannot_sample(fmt::format("the board is too large, as the limit is {} squares in a rectangle of {}",
-                                  with_commas(std::to_string(most_cover_squares)),
-                                  with_commas(std::to_string(most_sampled_frame))));
-    }
-    return Rules(question);
-}
-
-Source::Source(const Rules& rules, Run& run) : rules_(rules), run_(run), listed_(rules.board) {
+void try_to_disprove(const Rules& rules, const Run& run) {
+    // The tables take up to minutes even where there is no tour, which the decider nearly always sees in this long.
+    constexpr std::uint64_t deciding_steps = 2'000'000;
     if (const auto proof = disprove(rules)) have_no_tour(*proof);
-    if (const auto proof = plan::decide(rules, steps_before_tables, run).proof) have_no_tour(*proof);
-    try_covers();
-    if (!sampler_) list_tours();
-}
-
-void Source::try_covers() {
-    obstacle_ = "too few random tours meet its step numbers";
-    if (has_too_many_pins(rules_)) return;
-
-    CoverGraph graph(rules_);
-    const Ordering ordering = order_vertices(graph, rules_.board.cols(), run_);
-    const bool is_puzzle = loose_runs(rules_) > 0;
-    if (ordering.patterns > (is_puzzle ? most_puzzle_patterns : most_table_patterns)) {
-        obstacle_ = "the board is too wide";
-        if (is_puzzle) return;
-        cannot_sample(obstacle_);
-    }
-
-    sampler_.emplace(rules_, std::move(graph), ordering, run_);
-    const Count covers = sampler_->table().covers();
-    if (covers == 0) have_no_tour("no choice of moves enters and leaves every square as a tour must");
-    pilot_ = sampler_->pilot(std::min<Count>(covers * attempts_a_cover, most_pilot_attempts).to_uint64().value(), run_);
-    if (pilot_.accepted >= least_accepted) return;
-    obstacle_ = fmt::format("only {} of {} attempts gave a tour", pilot_.accepted,
-                            with_commas(std::to_string(pilot_.attempts)));
-    sampler_.reset();
-}
-
-void Source::list_tours() {
-    if (rules_.board.size() > search::max_squares) cannot_sample(obstacle_);
-    listed_ = plan::Listing(rules_, run_, most_listed_tours + 1).collect().value();
-    if (listed_.empty()) have_no_tour(solve::proof_by_search);
-    if (listed_.size() > most_listed_tours) {
-        cannot_sample(fmt::format("{}, and its tours are over {}, too many to list", obstacle_,
-                                  with_commas(std::to_string(most_listed_tours))));
-    }
-    group_ = class_symmetries(rules_);
-}
-
-double Source::estimated_tours() const {
-    return sampler_ ? sampler_->estimated_tours(pilot_) : static_cast<double>(listed_.size());
-}
-
-double Source::attempts_a_tour() const { return sampler_ ? 1 / pilot_.acceptance() : 1; }
-
-std::uint64_t Source::bytes() const {
-    return sampler_ ? sampler_->table().bytes()
-                    : listed_.with_cells([](const auto& cells) { return std::span(cells).size_bytes(); });
-}
-
-TourBatch Source::draw(std::uint64_t seed, std::uint64_t first, std::size_t count) const {
-    TourBatch batch(rules_.board);
-    if (sampler_) {
-        sampler_->draw(seed, first, count, batch, run_);
-        return batch;
-    }
-    std::vector<Square> lowest;
-    std::vector<Square> member;
-    for (std::uint64_t index = first; index < first + count; ++index) {
-        Random random = attempt_generator(seed, index, 0);
-        listed_.get(random.below(listed_.size()), lowest);
-        apply(rules_, group_[random.below(group_.size())], lowest, member);
-        enter_cycle(rules_, member, random);
-        batch.push_back(member);
-    }
-    return batch;
+    if (const auto proof = plan::decide(rules, deciding_steps, run).proof) have_no_tour(*proof);
 }
 
 }  // namespace ktour::sampling

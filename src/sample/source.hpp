@@ -1,45 +1,42 @@
-// Chooses how a question is sampled. The choice decides which tours a seed gives, so it depends on the question alone:
-// too little memory is an error, never a reason for another method.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
+#include <string_view>
 
-#include "sample/sampler.hpp"
+#include "base/random.hpp"
+#include "base/tour_batch.hpp"
+#include "board/rules.hpp"
+#include "run/run.hpp"
 
 namespace ktour::sampling {
 
-/// Refuses at once a board that is far too large.
-Rules rules_to_sample(const Question& question);
+/// The most that rows * cols may be, holes included.
+constexpr std::uint32_t most_sampled_frame = 1 << 16;
 
-/// Draws covers where enough of them are tours. Else it lists all the tours, if they are few, and draws from the list.
+/// Gives the tours of a seed's endless sample by their number.
 class Source {
 public:
-    /// Throws Error if there is no tour, or if neither method is practical.
-    Source(const Rules& rules, Run& run);
+    virtual ~Source() = default;
 
-    bool is_listed() const { return !sampler_; }
-    /// The number of tours or classes: exact if they are listed.
-    double estimated_tours() const;
-    /// Covers drawn for each tour.
-    double attempts_a_tour() const;
-    std::uint64_t bytes() const;
-
-    /// As Sampler::draw.
-    TourBatch draw(std::uint64_t seed, std::uint64_t first, std::size_t count) const;
-
-private:
-    void try_covers();
-    void list_tours();
-
-    const Rules& rules_;
-    Run& run_;
-    std::optional<Sampler> sampler_;
-    Pilot pilot_;
-    std::string obstacle_;  // why covers will not do
-    TourBatch listed_;
-    std::vector<Symmetry> group_;
+    /// Tours `first` to `first + count - 1`. A class comes as any of its members. Any number of threads may call it.
+    virtual TourBatch draw(std::uint64_t seed, std::uint64_t first, std::size_t count) const = 0;
+    /// How many tours are best drawn at a time.
+    virtual std::uint64_t efficient_batch() const = 0;
+    virtual std::uint64_t bytes() const = 0;
 };
+
+/// The generator of one attempt at tour `index` of a sample. Nothing else that is drawn bears on it, so threads,
+/// batches and shards cannot change a tour.
+constexpr Random attempt_generator(std::uint64_t seed, std::uint64_t index, std::uint64_t attempt) {
+    return Random(scramble(scramble(Random(seed).next() + index) + attempt));
+}
+
+/// Turns a free cycle to where the rules enter it, or else to a random square.
+void enter_cycle(const Rules& rules, std::vector<Square>& tour, Random& random);
+
+[[noreturn]] void have_no_tour(std::string_view proof);
+
+/// Throws Error if a moment's work proves that there is no tour.
+void try_to_disprove(const Rules& rules, const Run& run);
 
 }  // namespace ktour::sampling

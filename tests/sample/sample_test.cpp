@@ -2,72 +2,30 @@
 
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <map>
 #include <set>
 
 #include "base/random.hpp"
-#include "board/check.hpp"
 #include "board/symmetry.hpp"
-#include "sample/source.hpp"
+#include "sample/exact_source.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
+#include "support/uniformity.hpp"
 
 namespace ktour {
 namespace {
 
-using Sampled = std::vector<testing::Tour>;
-
-Sampled sampled(const Question& question, std::uint64_t size, SampleOptions options = {.seed = 1}) {
-    if (options.run.threads == 0) options.run.threads = 1;
-    Sampled tours;
-    sample(
-        question, size,
-        [&](std::span<const Square> tour, std::size_t) { tours.emplace_back(tour.begin(), tour.end()); }, options);
-    return tours;
-}
-
-/// The chi-square test of equal counts. It allows five standard deviations of Wilson and Hilferty's normal
-/// approximation on either side, so counts that are too even fail as well.
-template <class Key>
-bool seem_equal(const std::map<Key, double>& counts) {
-    if (counts.size() == 1) return true;
-    double mean = 0;
-    for (const auto& entry : counts) mean += entry.second / static_cast<double>(counts.size());
-    double statistic = 0;
-    for (const auto& entry : counts) statistic += std::pow(entry.second - mean, 2) / mean;
-    const auto freedom = static_cast<double>(counts.size() - 1);
-    const double variance = 2 / (9 * freedom);
-    return std::abs(std::cbrt(statistic / freedom) - (1 - variance)) < 5 * std::sqrt(variance);
-}
-
-bool seems_uniform(const Question& question, const Sampled& all, const Sampled& drawn) {
-    const Rules rules(question);
-    const std::vector<Symmetry> group = class_symmetries(rules);
-    Checker checker(rules);
-    std::map<testing::Tour, double> counts;
-    for (const testing::Tour& tour : all) counts[tour] = 0;
-    for (const testing::Tour& tour : drawn) {
-        if (!checker.is_valid(tour)) return false;
-        ++counts.at(lowest_member(rules, group, tour));
-    }
-    return seem_equal(counts);
-}
+using testing::error_of_sampling;
+using testing::Sampled;
+using testing::sampled;
+using testing::seem_equal;
+using testing::seems_uniform;
 
 void expect_uniform(const Question& question, const Sampled& all, std::uint64_t draws_a_tour) {
     SCOPED_TRACE(testing::as_arguments(question));
     EXPECT_TRUE(seems_uniform(question, all, sampled(question, draws_a_tour * all.size())));
     const double estimate = estimate_sample(question, 1, {}, {.run = {.threads = 1}}).tours.value();
     EXPECT_NEAR(estimate / static_cast<double>(all.size()), 1, 0.35);
-}
-
-Error error_of_sampling(const Question& question, std::uint64_t size, const SampleOptions& options = {}) {
-    try {
-        sampled(question, size, options);
-    } catch (const Error& error) {
-        return error;
-    }
-    return {Error::Kind::system, "no error"};
 }
 
 Board ring_of_3x3() {
@@ -108,7 +66,7 @@ TEST(Sample, IsUniformWhenItDrawsFromAList) {
     question.steps = {{3, 2}, {5, 4}, {7, 8}, {9, 6}, {11, 10}, {13, 12}};
     ktour::Run run;
     const Rules rules(question);
-    ASSERT_TRUE(sampling::Source(rules, run).is_listed());
+    ASSERT_TRUE(sampling::ExactSource(rules, run).is_listed());
     const Sampled all = testing::oracle_tours(question);
     ASSERT_GT(all.size(), 5U);
     expect_uniform(question, all, 200);

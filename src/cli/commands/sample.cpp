@@ -44,6 +44,8 @@ std::string sample_summary(const Question& question, const SampleResult& result)
 
 std::string sample_json(const Question& question, const std::vector<Split>& splits, const SampleResult& result) {
     nlohmann::ordered_json json = {{"count", std::to_string(sampled_in_all(result))}, {"seed", result.seed}};
+    json["method"] = result.steps ? "walk" : "exact";
+    if (result.steps) json["steps"] = *result.steps;
     for (std::size_t at = 0; at < result.paths.size(); ++at) {
         nlohmann::ordered_json file = {{"path", result.paths[at]}, {"count", std::to_string(result.tours[at])}};
         if (!splits.empty()) file["split"] = splits[at].name;
@@ -67,7 +69,9 @@ int run_sample(const Arguments& arguments) {
                           .unique = arguments.has("unique"),
                           .shard = read_shard(arguments),
                           .run = console.run(arguments),
-                          .checkpoint = read_checkpoint(arguments)};
+                          .checkpoint = read_checkpoint(arguments),
+                          .method = arguments.choice<SampleMethod>("method").value_or(SampleMethod::exact),
+                          .steps = arguments.number("steps", 1, max_walk_steps)};
     if (const auto text = arguments.text("split")) options.splits = Arguments::parsed("split", *text, parse_splits);
     if (arguments.has("estimate")) {
         print_estimate(arguments, console, question, estimate_sample(question, *size, output, options));
@@ -88,6 +92,10 @@ Command sample_command() {
     const std::vector<Option> drawing{
         {"number", "N", "How many tours. With --shard, the total over all shards.", 'n'},
         {"seed", "S", "The same seed gives the same tours on any machine. By default one is chosen and reported."},
+        {"method", "exact|walk",
+         "exact is the default. walk is a Markov chain: only approximately uniform, but it takes boards up to "
+         "100x100."},
+        {"steps", "N", "The length of each tour's walk. By default it is measured on the question."},
         {"unique", "", "Give no tour twice."},
         {"split", "SHARES",
          "As train=0.9,test=0.1: a file for each, with every symmetric copy of a tour in the same one."}};
@@ -97,13 +105,14 @@ Command sample_command() {
         "Draw uniformly random tours",
         "Writes tours that are each exactly uniform among those of the question, or among its classes. A cycle is "
         "entered at a random square unless the question says where. A question that cannot be sampled exactly is "
-        "refused.",
+        "refused; --method walk gives approximately uniform tours of larger boards.",
         {question_options(),
          {"The sample", drawing},
          {"Output", shared({"output", "tours-per-file", "format", "notation", "force", "json"})},
          run_options({"estimate", "no-limits", "shard", "checkpoint", "checkpoint-interval"})},
         {{"sample 6x6 -n 3 --seed 1", "Three random tours."},
          {"sample 8x8 --closed -n 1,000,000 -o tours.npy", "A million closed tours for NumPy."},
+         {"sample 12x12 --method walk -n 1000 -o large.csv", "Approximately uniform tours of a larger board."},
          {"sample 8x8 -n 100,000 --unique --split train=0.9,test=0.1 -o d.csv.zst", "A training set and a test set."}},
         run_sample};
 }

@@ -1,0 +1,159 @@
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "ktour/find.hpp"
+#include "sample/chain.hpp"
+#include "support/questions.hpp"
+#include "support/uniformity.hpp"
+
+namespace ktour {
+namespace {
+
+using ::testing::HasSubstr;
+
+SampleOptions by_walk(std::optional<std::uint64_t> steps = {}) {
+    return {.seed = 1, .method = SampleMethod::walk, .steps = steps};
+}
+
+std::string notices_of_walk(const Question& question, std::optional<std::uint64_t> steps = {}) {
+    std::string notices;
+    SampleOptions options = by_walk(steps);
+    options.run.on_notice = [&](const std::string& notice) { notices += notice; };
+    testing::sampled(question, 1, options);
+    return notices;
+}
+
+/// Every way in which the chain meets a question. A king's squares have from three to eight moves.
+std::vector<Question> questions_that_mix() {
+    const Board king(3, 3, Piece::parse("king"));
+    const Board wazir(4, 4, Piece::parse("wazir"));
+    return {{king},
+            {wazir},
+            {king, TourKind::closed},
+            {king, TourKind::not_closed, Equivalence::undirected},
+            {king, TourKind::closed, Equivalence::up_to_symmetry},
+            {wazir, TourKind::any, Equivalence::up_to_symmetry},
+            {.board = king, .start = 1},
+            {.board = king, .start = 0, .end = 8},
+            {.board = king, .start = 0, .end = 1},
+            {.board = king, .prefix = {0, 1, 2}},
+            {.board = king, .steps = {{5, 4}}},
+            {.board = king, .kind = TourKind::closed, .steps = {{2, 0}, {5, 2}}},
+            {.board = king, .kind = TourKind::closed, .required = {{0, 1}}},
+            {.board = king, .required = {{1, 3}}, .forbidden = {{4, 8}}}};
+}
+
+TEST(Walk, IsUniformAtItsDefaultLength) {
+    for (const Question& question : questions_that_mix()) {
+        const testing::Sampled all = testing::oracle_tours(question);
+        const std::uint64_t size = std::max<std::uint64_t>(10 * all.size(), 2000);
+        EXPECT_TRUE(testing::seems_uniform(question, all, testing::sampled(question, size, by_walk())))
+            << testing::as_arguments(question);
+    }
+}
+
+TEST(Walk, TheTestRejectsAShortWalk) {
+    const Question question{Board(4, 4, Piece::parse("wazir"))};
+    const testing::Sampled all = testing::oracle_tours(question);
+    EXPECT_FALSE(testing::seems_uniform(question, all, testing::sampled(question, 10 * all.size(), by_walk(1))));
+}
+
+TEST(Walk, TheTestRejectsStoppingAtTheFirstCycle) {
+    const Board board(3, 3, Piece::parse("king"));
+    const Question cycles{board, TourKind::closed};
+    const testing::Sampled all = testing::oracle_tours(cycles);
+    const sampling::ChainGraph paths{Rules({board})};
+    sampling::Chain chain(paths, all.front());
+    const ktour::Run run;
+    Random random(1);
+    testing::Sampled drawn(20'000);
+    for (testing::Tour& tour : drawn) {
+        for (std::uint64_t steps = 100; tour.empty() || !board.is_move(tour.front(), tour.back()); steps = 1) {
+            chain.advance(steps, random, run);
+            chain.get_tour(tour, random);
+        }
+    }
+    EXPECT_FALSE(testing::seems_uniform(cycles, all, drawn));
+    EXPECT_TRUE(testing::seems_uniform(cycles, all, testing::sampled(cycles, drawn.size(), by_walk())));
+}
+
+TEST(Walk, NeverLeavesTheQuestion) {
+    const ktour::Run run;
+    for (std::uint64_t seed = 5000; seed < 5400; ++seed) {
+        const Question question = testing::random_question(seed);
+        const testing::Sampled all = testing::oracle_tours(question);
+        if (all.empty()) continue;
+        const Rules rules(question);
+        const sampling::ChainGraph graph(rules);
+        sampling::Chain chain(graph, all[seed % all.size()]);
+        Random random(seed);
+        testing::Tour tour;
+        for (int visit = 0; visit < 50; ++visit) {
+            chain.advance(1, random, run);
+            chain.get_tour(tour, random);
+            ASSERT_TRUE(std::ranges::binary_search(all, lowest_member(rules, class_symmetries(rules), tour)))
+                << testing::as_arguments(question);
+        }
+    }
+}
+
+TEST(Walk, DependsOnTheSeedAlone) {
+    const Question question{Board(10, 10), TourKind::closed};
+    const testing::Sampled whole = testing::sampled(question, 300, by_walk());
+    SampleOptions options = by_walk();
+    options.run = {.threads = 5, .memory = 64 << 20};
+    EXPECT_EQ(testing::sampled(question, 300, options), whole);
+    options.shard = Shard{1, 3};
+    EXPECT_EQ(testing::sampled(question, 300, options), testing::Sampled(whole.begin() + 100, whole.begin() + 200));
+    options.seed = 2;
+    EXPECT_NE(testing::sampled(question, 300, options).front(), whole[100]);
+}
+
+TEST(Walk, SaysHowFarItMayBeTrusted) {
+    EXPECT_THAT(notices_of_walk({Board(8, 8)}),
+                ::testing::AllOf(HasSubstr("approximately"), Not(HasSubstr("Warning"))));
+    EXPECT_THAT(notices_of_walk({Board(8, 8)}, 10), HasSubstr("less than the default"));
+    // A tour of four rows passes once from one half of the squares to the other, and steps cannot move that far.
+    EXPECT_THAT(testing::error_of_sampling({Board(4, 5)}, 1, by_walk()).what(), HasSubstr("does not mix"));
+    EXPECT_THAT(notices_of_walk({Board(4, 5)}, 10'000), HasSubstr("biased"));
+}
+
+TEST(Walk, UniqueEndsWhenTheToursDo) {
+    const Question question{Board(3, 3, Piece::parse("king")), TourKind::closed};
+    const std::size_t tours = testing::oracle_tours(question).size();
+    SampleOptions options = by_walk();
+    options.unique = true;
+    const Rules rules(question);
+    std::set<testing::Tour> distinct;
+    for (const testing::Tour& tour : testing::sampled(question, tours, options))
+        distinct.insert(lowest_member(rules, class_symmetries(rules), tour));
+    EXPECT_EQ(distinct.size(), tours);
+    EXPECT_EQ(testing::error_of_sampling(question, tours + 1, options).kind(), Error::Kind::answer_is_no);
+    options.steps = 1;
+    EXPECT_THAT(testing::error_of_sampling({Board(3, 12)}, 100'000, options).what(), HasSubstr("only repeats"));
+}
+
+TEST(FindWithSeed, GivesAnotherTourForEachSeed) {
+    for (const Question& question :
+         {Question{Board(8, 8), TourKind::closed}, Question{.board = Board(7, 7), .start = 0},
+          Question{Board(102, 100), TourKind::closed}, Question{Board(3, 40)}}) {
+        std::set<testing::Tour> tours;
+        for (std::uint64_t seed = 0; seed < 20; ++seed) tours.insert(find(question, {.seed = seed}).tour);
+        EXPECT_EQ(tours.size(), 20U);
+        EXPECT_TRUE(tours.contains(find(question, {.run = {.threads = 3}, .seed = 7}).tour));
+    }
+}
+
+TEST(FindWithSeed, AgreesWithTheOracle) {
+    for (std::uint64_t seed = 5000; seed < 5200; ++seed) {
+        const Question question = testing::random_question(seed);
+        const testing::Sampled all = testing::oracle_tours(question);
+        const FindResult found = find(question, {.run = {.threads = 1}, .seed = seed});
+        EXPECT_TRUE(all.empty() ? !found.exists() : std::ranges::binary_search(all, found.tour))
+            << testing::as_arguments(question);
+    }
+}
+
+}  // namespace
+}  // namespace ktour

@@ -1,0 +1,118 @@
+#include "ktour/stats.hpp"
+
+#include <gmock/gmock.h>
+
+#include <complex>
+#include <set>
+
+#include "ktour/find.hpp"
+#include "support/oracle.hpp"
+#include "support/questions.hpp"
+
+namespace ktour {
+namespace {
+
+using Point = std::complex<double>;
+
+double turn_of(Point a, Point b, Point c) { return (std::conj(b - a) * (c - a)).imag(); }
+
+bool lies_inside(Point point, Point a, Point b) {
+    return turn_of(a, b, point) == 0 && (std::conj(a - point) * (b - point)).real() < 0;
+}
+
+/// Each has its ends on the two sides of the other; or they overlap, and so hold the middle of some two ends.
+bool segments_cross(Point a, Point b, Point c, Point d) {
+    if (turn_of(a, b, c) * turn_of(a, b, d) < 0 && turn_of(c, d, a) * turn_of(c, d, b) < 0) return true;
+    return std::ranges::any_of(std::array{a + b, c + d, a + c, a + d, b + c, b + d},
+                               [&](Point sum) { return lies_inside(sum / 2.0, a, b) && lies_inside(sum / 2.0, c, d); });
+}
+
+/// By looking at every pair of moves, and at angles in degrees.
+void add_plainly(Stats& stats, testing::Tour tour) {
+    const Board& board = stats.question.board;
+    ++stats.tours;
+    ++stats.starts[tour.front()];
+    stats.closed += tour.size() > 2 && board.is_move(tour.front(), tour.back()) ? 1 : 0;
+    const bool is_cycle = stats.question.kind == TourKind::closed;
+    const std::size_t moves = tour.size() - (is_cycle ? 0 : 1);
+    const auto point = [&](std::size_t at) {
+        return Point(board.row(tour[at % tour.size()]), board.col(tour[at % tour.size()]));
+    };
+    std::uint64_t crossings = 0;
+    std::uint64_t acute_angles = 0;
+    for (std::size_t at = 0; at < moves; ++at) {
+        const auto [from, to] = std::minmax(tour[at], tour[(at + 1) % tour.size()]);
+        ++stats.moves[{from, to}];
+        for (std::size_t other = 0; other < at; ++other)
+            crossings += segments_cross(point(at), point(at + 1), point(other), point(other + 1)) ? 1 : 0;
+        const double angle = std::arg((point(at) - point(at + 1)) / (point(at + 2) - point(at + 1)));
+        acute_angles += (is_cycle || at + 1 < moves) && std::abs(angle) < 1.57 ? 1 : 0;
+    }
+    ++stats.crossings[crossings];
+    ++stats.acute_angles[acute_angles];
+}
+
+void expect_as_plainly(const Stats& found, const Question& question, const std::vector<testing::Tour>& tours) {
+    Stats plain{question};
+    for (const testing::Tour& tour : tours) add_plainly(plain, tour);
+    const auto fields = [](const Stats& of) {
+        return std::tie(of.tours, of.closed, of.crossings, of.acute_angles, of.starts, of.moves);
+    };
+    EXPECT_EQ(fields(found), fields(plain)) << testing::as_arguments(question);
+}
+
+Stats stats_of_tours(const Question& question, const std::vector<testing::Tour>& tours,
+                     const StatsOptions& options = {}) {
+    std::vector<Square> squares;
+    for (const testing::Tour& tour : tours) squares.insert(squares.end(), tour.begin(), tour.end());
+    return stats({.question = question,
+                  .tours = TourView{tours.size(), question.board.size(), std::span<const Square>(squares)}},
+                 options);
+}
+
+TEST(Stats, TheCensusAgreesWithTheOracle) {
+    for (std::uint64_t seed = 6000; seed < 6150; ++seed) {
+        const Question question = testing::random_question(seed);
+        const auto threads = static_cast<unsigned>(1 + seed % 3);
+        expect_as_plainly(census(question, {.run = {.threads = threads}}), question, testing::oracle_tours(question));
+    }
+}
+
+TEST(Stats, CrossingsOfOtherPiecesOnLargerBoards) {
+    // This piece passes over the holes between the squares.
+    Board spaced(5, 7, Piece(0, 2));
+    for (const Square square : spaced.squares()) {
+        if (spaced.row(square) % 2 == 1 || spaced.col(square) % 2 == 1) spaced.remove(square);
+    }
+    for (const Question& question : {Question{Board(20, 17)}, Question{Board(10, 10, Piece(2, 3))}, Question{spaced},
+                                     Question{Board(9, 9, Piece::parse("king")), TourKind::closed}}) {
+        std::vector<testing::Tour> tours;
+        for (std::uint64_t seed = 0; seed < 3; ++seed) tours.push_back(find(question, {.seed = seed}).tour);
+        expect_as_plainly(stats_of_tours(question, tours), question, tours);
+    }
+}
+
+TEST(Stats, TellsHowVariedToursAre) {
+    const Question question{Board(2, 2, Piece::parse("wazir"))};
+    const Stats found = stats_of_tours(question, {{0, 1, 3, 2}, {0, 1, 3, 2}, {0, 2, 3, 1}});
+    EXPECT_EQ(found.distinct, 2U);
+    EXPECT_DOUBLE_EQ(found.overlap.value(), (1 + 2.0 / 3 + 2.0 / 3) / 3);
+}
+
+TEST(Stats, TheVerdictIsABoundOnTheChance) {
+    // The 8 tours of a square: each start has a share of 1/4, and each move of 3/4.
+    const Question question{Board(2, 2, Piece::parse("wazir"))};
+    const auto test_of = [&](const std::vector<testing::Tour>& tours) {
+        return stats_of_tours(question, tours, {.against_exact = true}).against_exact.value();
+    };
+    const ShareTest same = test_of(std::vector<testing::Tour>(8, {0, 1, 3, 2}));
+    EXPECT_NEAR(same.p_value, 8 * 2 * std::pow(0.25, 8), 1e-12);
+    EXPECT_FALSE(same.seems_uniform());
+    EXPECT_EQ(same.starts.front().observed, 1);
+    EXPECT_EQ(same.starts.front().exact, 0.25);
+    EXPECT_NEAR(same.starts.front().deviation, 6 / std::sqrt(1.5), 1e-12);
+    EXPECT_EQ(test_of(testing::oracle_tours(question)).p_value, 1);
+}
+
+}  // namespace
+}  // namespace ktour

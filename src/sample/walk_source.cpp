@@ -19,6 +19,10 @@ const Rules& unless_disproved(const Rules& rules, const Run& run) {
     return rules;
 }
 
+/// The knight's tours of such boards fall into groups that no step joins, and that differ in too few moves for the
+/// pilot.
+bool is_too_narrow(const Board& board) { return board.piece() == Piece() && std::min(board.rows(), board.cols()) < 5; }
+
 std::string failure_to_mix(const PilotChains& pilot) {
     return fmt::format("after {} steps its chains still remembered {:.0f}% of the tours that they began with",
                        with_commas(std::to_string(pilot.steps())), 100 * pilot.memory());
@@ -54,9 +58,13 @@ WalkSource::WalkSource(const Rules& rules, std::optional<std::uint64_t> steps, R
     if (pilot_.memory() > 0) {
         run.notice(fmt::format("Warning: the walk does not mix fully on this question, so the sample is biased: {}.",
                                failure_to_mix(pilot_)));
-    } else if (steps_ < pilot_.steps()) {
-        run.notice(fmt::format("Warning: that is less than the default of {}, so the tours may resemble each other.",
-                               with_commas(std::to_string(pilot_.steps()))));
+    } else if (is_too_narrow(rules.board)) {
+        run.notice("Warning: on a board this narrow, the walk may not reach every tour, so the sample may be biased.");
+    }
+    if (pilot_.memory() == 0 && steps_ < pilot_.steps()) {
+        run.notice(fmt::format(
+            "Warning: the walk is shorter than the default of {} steps, so the tours may resemble each other.",
+            with_commas(std::to_string(pilot_.steps()))));
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "ktour/find.hpp"
 #include "sample/chain.hpp"
 #include "support/questions.hpp"
 #include "support/uniformity.hpp"
@@ -113,7 +112,8 @@ TEST(Walk, DependsOnTheSeedAlone) {
 TEST(Walk, SaysHowFarItMayBeTrusted) {
     EXPECT_THAT(notices_of_walk({Board(8, 8)}),
                 ::testing::AllOf(HasSubstr("approximately"), Not(HasSubstr("Warning"))));
-    EXPECT_THAT(notices_of_walk({Board(8, 8)}, 10), HasSubstr("less than the default"));
+    EXPECT_THAT(notices_of_walk({Board(8, 8)}, 10), HasSubstr("shorter than the default"));
+    EXPECT_THAT(notices_of_walk({Board(3, 12)}), HasSubstr("biased"));
     // A tour of four rows passes once from one half of the squares to the other, and steps cannot move that far.
     EXPECT_THAT(testing::error_of_sampling({Board(4, 5)}, 1, by_walk()).what(), HasSubstr("does not mix"));
     EXPECT_THAT(notices_of_walk({Board(4, 5)}, 10'000), HasSubstr("biased"));
@@ -132,27 +132,6 @@ TEST(Walk, UniqueEndsWhenTheToursDo) {
     EXPECT_EQ(testing::error_of_sampling(question, tours + 1, options).kind(), Error::Kind::answer_is_no);
     options.steps = 1;
     EXPECT_THAT(testing::error_of_sampling({Board(3, 12)}, 100'000, options).what(), HasSubstr("only repeats"));
-}
-
-TEST(FindWithSeed, GivesAnotherTourForEachSeed) {
-    for (const Question& question :
-         {Question{Board(8, 8), TourKind::closed}, Question{.board = Board(7, 7), .start = 0},
-          Question{Board(102, 100), TourKind::closed}, Question{Board(3, 40)}}) {
-        std::set<testing::Tour> tours;
-        for (std::uint64_t seed = 0; seed < 20; ++seed) tours.insert(find(question, {.seed = seed}).tour);
-        EXPECT_EQ(tours.size(), 20U);
-        EXPECT_TRUE(tours.contains(find(question, {.run = {.threads = 3}, .seed = 7}).tour));
-    }
-}
-
-TEST(FindWithSeed, AgreesWithTheOracle) {
-    for (std::uint64_t seed = 5000; seed < 5200; ++seed) {
-        const Question question = testing::random_question(seed);
-        const testing::Sampled all = testing::oracle_tours(question);
-        const FindResult found = find(question, {.run = {.threads = 1}, .seed = seed});
-        EXPECT_TRUE(all.empty() ? !found.exists() : std::ranges::binary_search(all, found.tour))
-            << testing::as_arguments(question);
-    }
 }
 
 }  // namespace

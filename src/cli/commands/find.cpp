@@ -39,7 +39,8 @@ std::function<bool(const TraceStep&)> trace_printer(const Board& board, Notation
 FindOptions read_find_options(const Arguments& arguments, const Board& board) {
     const bool traces = arguments.has("trace");
     FindOptions options{.method = traces ? FindMethod::backtrack : FindMethod::automatic,
-                        .notation = read_notation(arguments)};
+                        .notation = read_notation(arguments),
+                        .seed = arguments.number("seed")};
     options.method = arguments.choice<FindMethod>("method").value_or(options.method);
     const auto limit = arguments.number("limit");
     if (limit && !traces) refuse("--limit is the number of events that --trace shows; for several tours, use list");
@@ -106,7 +107,8 @@ int find_rows(const Arguments& arguments) {
 }
 
 int run_find(const Arguments& arguments) {
-    if (wants_batch(arguments, {"by"}, {"method", "trace", "limit", "format", "numbers"})) return find_rows(arguments);
+    if (wants_batch(arguments, {"by"}, {"method", "seed", "trace", "limit", "format", "numbers"}))
+        return find_rows(arguments);
     if (arguments.operands().empty()) refuse("find needs BOARD, or --batch FILE; see `ktour find --help`");
     const auto began = std::chrono::steady_clock::now();
     const Question question = read_question(arguments, arguments.operands()[0]);
@@ -148,6 +150,7 @@ int run_find(const Arguments& arguments) {
 Command find_command() {
     const std::vector<Option> method{
         {"method", "auto|backtrack", "backtrack is the textbook recursion, without pruning. It can take ages."},
+        {"seed", "S", "Another tour for each seed, with no promise of uniformity. For that, use sample."},
         {"trace", "", "Backtrack, and show the board at each visit and each retreat."},
         {"limit", "N", "The visits and retreats that --trace shows. The default is 1,000."}};
     const Option format{"format", "squares|grid|csv|jsonl|npy|tours|svg", "The format, whatever the file's name."};

@@ -13,6 +13,7 @@
 #include "ktour/count.hpp"
 #include "plan/existence.hpp"
 #include "plan/listing.hpp"
+#include "sample/stir.hpp"
 #include "solve/backtrack.hpp"
 #include "solve/construction.hpp"
 #include "solve/portfolio.hpp"
@@ -31,8 +32,8 @@ constexpr std::uint64_t heuristic_steps_a_square = 1000;
 constexpr std::uint32_t most_counted_squares = 10'000;
 
 /// Measured peaks, rounded up. Each symmetry keeps an image of the board.
-std::uint64_t bytes_to_find(const Rules& rules, FindMethod method) {
-    const bool is_light = method == FindMethod::automatic && solve::is_constructible(rules);
+std::uint64_t bytes_to_find(const Rules& rules, const FindOptions& options) {
+    const bool is_light = options.method == FindMethod::automatic && !options.seed && solve::is_constructible(rules);
     const std::uint64_t a_square = (is_light ? 24 : 80) + (rules.equivalence == Equivalence::directed ? 0 : 64);
     return a_square * rules.board.frame_size();
 }
@@ -66,10 +67,10 @@ solve::Finding lowest_tour(const Rules& rules, std::uint64_t steps, Run& run) {
 }
 
 /// No method is the best on all hard questions, so they take turns, for twice as long in each round.
-solve::Finding settle_in_rounds(const Rules& rules, solve::Effort& effort, Run& run) {
+solve::Finding settle_in_rounds(const Rules& rules, solve::Seed seed, solve::Effort& effort, Run& run) {
     const std::uint64_t first_steps = std::max(heuristic_steps, heuristic_steps_a_square * rules.board.size());
     for (std::uint64_t scale = 1;; scale *= 2) {
-        if (auto guess = solve::try_in_turns(rules, effort, scale * first_steps); guess.is_known()) return guess;
+        if (auto guess = solve::try_in_turns(rules, effort, scale * first_steps, seed); guess.is_known()) return guess;
         solve::Finding decided = plan::decide(rules, scale * exact_steps, run);
         if (decided.proof) return decided;
         if (auto lowest = lowest_tour(rules, scale * exact_steps, run); lowest.is_known()) return lowest;
@@ -86,14 +87,15 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
     const auto name = [&](Square square) { return square_text(rules.board, square, options.notation); };
     if (auto proof = disprove(rules, name, {.interrupt = [&] { run.throw_if_stopping(); }}))
         return {.proof = std::move(proof)};
-    if (solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
-    return settle_in_rounds(rules, effort, run);
+    if (!options.seed && solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
+    return settle_in_rounds(rules, options.seed, effort, run);
 }
 
 FindResult find_within(const Rules& rules, const FindOptions& options, Run& run) {
     solve::Finding finding = settle(rules, options, run);
     if (!finding.tour) return {.reason = finding.proof.value()};
     FindResult result{.tour = std::move(*finding.tour)};
+    if (options.seed) sampling::stir(rules, result.tour, *options.seed, run);
     if (rules.is_free_cycle() || rules.equivalence != Equivalence::directed) {
         result.tour = lowest_member(rules, class_symmetries(rules), result.tour);
     }
@@ -110,8 +112,11 @@ Rules findable_rules(const Question& question, const FindOptions& options, const
     if (options.trace && options.method != FindMethod::backtrack) {
         refuse("only backtracking has steps to trace; add `method=backtrack`");
     }
+    if (options.seed && options.method == FindMethod::backtrack) {
+        refuse("backtracking takes its moves in a fixed order, so it has no `seed`; drop one");
+    }
     Rules rules(question);
-    if (const std::uint64_t bytes = bytes_to_find(rules, options.method); bytes > run.memory()) {
+    if (const std::uint64_t bytes = bytes_to_find(rules, options); bytes > run.memory()) {
         refuse("finding a tour of this board takes about {}, but the limit is {}; raise `memory`",
                describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())));
     }
@@ -128,7 +133,8 @@ FindResult find(const Question& question, const FindOptions& options) {
 FindResult find_to_output(const Question& question, const Output& output, const FindOptions& options) {
     Run run(options.run);
     const Rules rules = findable_rules(question, options, run);
-    TourWriter writer(run, {.question = question, .output = output, .origin = {.command = "find"}, .total = 1});
+    TourWriter writer(
+        run, {.question = question, .output = output, .origin = {.command = "find", .seed = options.seed}, .total = 1});
     FindResult result = find_within(rules, options, run);
     if (!result.exists()) return result;
     TourBatch batch(question.board);

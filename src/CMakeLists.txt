@@ -8,7 +8,7 @@ target_include_directories(ktour INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(ktour PRIVATE KTOUR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ktour PRIVATE
-    Threads::Threads TBB::tbb fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD
+    Threads::Threads TBB::tbb fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD PkgConfig::KTOUR_NAUTY
     PkgConfig::KTOUR_HWLOC
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -19,6 +19,7 @@ foreach(folder base graph board run files formats read draw search order frontie
     target_sources(ktour PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+set_source_files_properties(graph/nauty.cpp PROPERTIES UNITY_GROUP nauty)
 
 if(KTOUR_PROGRAM)
     ktour_sources(sources cli)

@@ -57,6 +57,12 @@ PatternTest Halves::bounds(unsigned side, std::size_t steps, const Part& part) c
     return test;
 }
 
+std::pair<Pattern, Pattern> Halves::patterns_of(const Part& part) const {
+    Pattern lowest = 0;
+    for (std::size_t digit = 0; digit < part.size(); ++digit) lowest += in_slot(slot_of(digit), part[digit] - '0');
+    return {lowest, lowest + in_slot(static_cast<Slot>(width_ - part.size()), 1)};
+}
+
 int Halves::compare_image(const SlotSymmetry& symmetry, Pattern pattern, std::size_t lowest) const {
     const Pattern source = symmetry.swaps_sides ? complement(pattern, width_) : pattern;
     for (std::size_t slot = width_; slot-- > lowest && symmetry.sources[slot] >= lowest;) {
@@ -77,13 +83,12 @@ unsigned Halves::class_size(Pattern pattern) const {
 }
 
 bool Halves::is_void(const Part& part) const {
-    Pattern pattern = 0;
     for (std::size_t digit = 0; digit < part.size(); ++digit) {
         const auto degree = static_cast<std::size_t>(part[digit] - '0');
         const Slot slot = slot_of(digit);
         if (degree > sides_[0].decided_at[slot].size() || 2 - degree > sides_[1].decided_at[slot].size()) return true;
-        pattern += in_slot(slot, degree);
     }
+    const Pattern pattern = patterns_of(part).first;
     const auto is_lower = [&](const SlotSymmetry& symmetry) {
         return compare_image(symmetry, pattern, width_ - part.size()) < 0;
     };

@@ -30,6 +30,9 @@ public:
     /// What a side's patterns must pass, after so many steps, to end in the part.
     PatternTest bounds(unsigned side, std::size_t steps, const Part& part) const;
 
+    /// The lowest of the first side's patterns at the cut that lie in a part, and the lowest above them.
+    std::pair<Pattern, Pattern> patterns_of(const Part& part) const;
+
     /// Of each class of symmetric patterns, only the lowest is joined. This is its class's size, or 0 for another.
     unsigned class_size(Pattern pattern) const;
     /// Whether it is plain from the part's own degrees that it has no pattern to join.

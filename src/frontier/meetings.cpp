@@ -51,6 +51,23 @@ Meetings::Meetings(const Context& context, const Halves& halves, const Part& par
     });
 }
 
+void Meetings::keep_only(const Context& context, std::span<const Part> parts) {
+    // A part's digits are the highest slots, so its patterns lie side by side.
+    std::vector<Patterns> runs;
+    std::size_t size = 0;
+    for (const Part& part : parts) {
+        const auto [lowest, beyond] = halves_.patterns_of(part);
+        size +=
+            runs.emplace_back(std::ranges::lower_bound(patterns_, lowest), std::ranges::lower_bound(patterns_, beyond))
+                .size();
+    }
+    if (size == patterns_.size()) return;
+    Layer kept(context.budget, size, Fill::anything);
+    auto next = kept.begin();
+    for (const Patterns run : runs) next = std::ranges::copy(run, next).out;
+    patterns_ = std::move(kept);
+}
+
 Pattern Meetings::partner(Pattern pattern) const {
     const Pattern rest = complement(pattern, halves_.width());
     return diagrams_.size() == 1 ? moved_pattern(rest, to_second_) : rest;

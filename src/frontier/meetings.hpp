@@ -36,6 +36,9 @@ public:
     /// The first side's patterns at the cut that the second side can complete: the lowest of each symmetry class.
     Patterns patterns() const { return patterns_; }
 
+    /// Drops the patterns that lie in none of some rising parts.
+    void keep_only(const Context& context, std::span<const Part> parts);
+
     /// The weighted number of cycles that meet in the classes of some of those patterns. Throws OutOfRoom.
     ///
     /// `fronts` begin as the constructor's, and follow the sweeps. They are whole after each step, when `on_step` hears

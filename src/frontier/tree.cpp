@@ -22,6 +22,8 @@ struct Node {
     Part part;
     /// None before the first step.
     Fronts fronts;
+    /// All that is pending of it, rising.
+    std::vector<Part> pieces = {};
 };
 
 /// One attempt at the pending parts, with the memory divided among a given number of lanes.
@@ -71,17 +73,25 @@ private:
             stack_.pop_back();
             // Where all that is pending of a part lies in one piece of it, the rest need not be swept. A probe stands
             // for the rest too.
-            const auto first = pending_.lower_bound(node.part);
-            const Part& last = *std::prev(pending_.lower_bound(node.part + '3'));
-            if (timings_ == nullptr) node.part.assign(first->begin(), std::ranges::mismatch(*first, last).in1);
+            node.pieces.assign(pending_.lower_bound(node.part), pending_.lower_bound(node.part + '3'));
+            const Part& first = node.pieces.front();
+            if (timings_ == nullptr)
+                node.part.assign(first.begin(), std::ranges::mismatch(first, node.pieces.back()).in1);
             const double most_states = most_states_;
-            const bool is_whole = node.part == *first;
+            const bool is_leaf = is_small(node);
             lock.unlock();
-            const bool is_leaf =
-                is_whole && (split_.states_of(node.part) <= most_states || node.part.size() == halves_.width());
             visit(std::move(node), is_leaf, most_states, lane);
         }
         idle_.push_back(&lane);
+    }
+
+    /// Under the lock. Whether to count a node's pieces together, so that they share all the states that they can.
+    bool is_small(const Node& node) const {
+        // The degree diagram is that of the whole node.
+        constexpr double most_unused = 3;
+        if (node.part.size() == halves_.width()) return true;
+        if (node.pieces.front() != node.part && (timings_ != nullptr || listener_.on_uses)) return false;
+        return states_in(node) <= most_states_ && split_.states_of(node.part) <= most_unused * most_states_;
     }
 
     void visit(Node node, bool is_leaf, double most_states, Lane& lane) {
@@ -100,21 +110,28 @@ private:
         const std::scoped_lock lock(mutex_);
         if (timings_ != nullptr) timings_->emplace_back(node.part, Run::process_time() - began);
         if (!count) return branch(node);
-        pending_.erase(node.part);
-        done_ += split_.states_of(node.part);
+        for (const Part& piece : node.pieces) pending_.erase(piece);
+        done_ += states_in(node);
         if (listener_.on_count) listener_.on_count(count->cycles);
         if (listener_.on_uses) listener_.on_uses(*count);
         report(lane, 0);
     }
 
+    double states_in(const Node& node) const {
+        double states = 0;
+        for (const Part& piece : node.pieces) states += split_.states_of(piece);
+        return states;
+    }
+
     EdgeUses count_leaf(const Context& context, const Node& node, Lane& lane) {
         if (halves_.is_void(node.part)) return {};
-        const auto on_step = [&, states = split_.states_of(node.part)](double share) {
+        const auto on_step = [&, states = states_in(node)](double share) {
             const std::scoped_lock lock(mutex_);
             report(lane, share * states);
         };
         if (listener_.on_uses) return edge_uses_in(context, halves_, node.part, on_step);
-        const Meetings meetings(context, halves_, node.part, node.fronts);
+        Meetings meetings(context, halves_, node.part, node.fronts);
+        meetings.keep_only(context, node.pieces);
         if (meetings.patterns().empty()) return {};
         Fronts fronts = node.fronts;
         return {meetings.count(context, meetings.patterns(), fronts, on_step)};
@@ -151,7 +168,7 @@ private:
         lane.progress = 0;
         const bool is_smallest = node.part.size() == halves_.width();
         if (is_smallest && lanes_.size() == 1) refuse_for_memory(run_);
-        most_states_ = std::min(most_states_, std::max(split_.states_of(node.part), most_states_ / 2) * 0.75);
+        most_states_ = std::min(most_states_, std::max(states_in(node), most_states_ / 2) * 0.75);
         is_cramped_ |= is_smallest || most_states_ < least_states_;
         if (!is_smallest) branch(node);
     }

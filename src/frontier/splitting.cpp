@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <map>
 
 #include "base/random.hpp"
-#include "frontier/meetings.hpp"
+#include "frontier/halves.hpp"
 #include "order/schedule.hpp"
 
 namespace ktour::frontier {
@@ -22,97 +21,34 @@ constexpr double seconds_per_schedule_move = 8e-6;
 constexpr double usual_search_share = 0.01;
 constexpr double longest_usual_search = 2;
 
-/// What share of the states each part has, judged from a front of each side that is still small. A vertex that is
-/// settled there has its degree; the edges that another has left are taken as if by chance.
-class PartSizes {
-public:
-    PartSizes(const Graph& graph, const Order& order, Run& run) : halves_(graph, order, 2) {
-        constexpr double states_per_sampled_state = 4000;
-        constexpr double largest_front = 1 << 16;
-        constexpr std::size_t most_samples = 1024;
-
-        Budget budget(std::numeric_limits<std::uint64_t>::max());
-        Scratch scratch(budget, run.threads());
-        const Context context{run, budget, scratch};
-        const double enough = std::min(order.states / states_per_sampled_state, largest_front);
-        for (const unsigned side : {0U, 1U}) {
-            auto front = first_fronts(context, 1).front();
-            while (front->steps < halves_.steps(side).size() &&
-                   static_cast<double>(front->tally.arena.words()) <= enough) {
-                front = std::make_shared<const Front>(next_front(context, halves_, side, *front, Part()));
-            }
-            steps_[side] = front->steps;
-            // Patterns are taken at even intervals of their states.
-            const std::size_t words = front->tally.arena.words();
-            for (std::size_t at = 0, seen = 0; at < front->layer.size(); ++at) {
-                seen += front->tally.states[at].size();
-                while (samples_[side].size() * words < seen * most_samples) samples_[side].push_back(front->layer[at]);
-            }
-        }
+/// What share of the states a part has, if no symmetry spares any. A loose end brings pairings with it, and the more
+/// the more ends there are. This rule fits the measured times of parts better than samples of early fronts do.
+double plain_share(const Part& part) {
+    constexpr double gain_per_end = 1.1;
+    std::array<double, 3> by_degree = {1, 1.65, 0.85};
+    double share = 1;
+    for (const char digit : part) {
+        share *= by_degree[digit - '0'] / (by_degree[0] + by_degree[1] + by_degree[2]);
+        if (digit == '1') by_degree[1] *= gain_per_end;
     }
+    return share;
+}
 
-    /// A part with, for each side and sample, the chance that the sample ends in it.
-    struct Node {
-        Part part;
-        std::array<std::vector<float>, 2> chances;
-        double share = 1;
-    };
-
-    /// Made again whenever it is needed, since a node is large.
-    Node node_of(const Part& part) const {
-        if (!part.empty()) return child(node_of(part.substr(0, part.size() - 1)), part);
-        return {{}, {std::vector<float>(samples_[0].size(), 1), std::vector<float>(samples_[1].size(), 1)}};
-    }
-
-    Node child(const Node& parent, Part part) const {
-        Node node{std::move(part), parent.chances, 0};
-        if (halves_.is_void(node.part)) return node;
-        const std::size_t digit = parent.part.size();
-        for (const unsigned side : {0U, 1U}) {
-            const auto [decided, undecided] = halves_.edges_of(side, steps_[side], digit);
-            const auto [none, others] = halves_.edges_of(1 - side, 0, digit);
-            const int wanted = side == 0 ? node.part.back() - '0' : '2' - node.part.back();
-            const std::array<double, 3> by_degree{chance(0, undecided, others, wanted),
-                                                  chance(1, undecided, others, wanted),
-                                                  chance(2, undecided, others, wanted)};
-            for (std::size_t at = 0; at < samples_[side].size(); ++at) {
-                const unsigned degree = decided == 0 ? 0 : degree_at(samples_[side][at], halves_.slot_of(digit));
-                node.chances[side][at] *= static_cast<float>(by_degree[degree]);
-                node.share += node.chances[side][at] / static_cast<double>(2 * samples_[side].size());
-            }
-        }
-        return node;
-    }
-
-private:
-    /// That a vertex of this degree gets to the wanted one by the edges that it has left on a side, if it must get the
-    /// rest from the other side.
-    static double chance(int degree, int left, int others, int wanted) {
-        // A loose end brings pairings with it, and an edge costs freedom at its other end.
-        constexpr std::array<double, 3> states_by_degree = {1, 1.3, 0.35};
-        const auto ways = [&](int last) {
-            const std::array<double, 3> to_gain{1, 1.0 * left, left * (left - 1) / 2.0};
-            const std::array<double, 3> spread{1, 0.5, 0.25};
-            return last < degree || last + others < 2
-                       ? 0
-                       : states_by_degree[last] *
-                             std::min(to_gain[last - degree], 1 + spread[last - degree] * (to_gain[last - degree] - 1));
-        };
-        const double all = ways(0) + ways(1) + ways(2);
-        return all > 0 ? ways(wanted) / all : 0;
-    }
-
-    Halves halves_;
-    std::array<std::size_t, 2> steps_{};
-    std::array<std::vector<Pattern>, 2> samples_;
-};
+/// The same without what is void, as far as so many more digits tell.
+double share_of_states(const Halves& halves, const Part& part, unsigned more_digits = 3) {
+    if (halves.is_void(part)) return 0;
+    if (more_digits == 0 || part.size() == halves.width()) return plain_share(part);
+    double share = 0;
+    for (const Part& child : children_of(part)) share += share_of_states(halves, child, more_digits - 1);
+    return share;
+}
 
 /// Splits the largest part until there are enough, and each is small enough.
 std::vector<SizedPart> sized_parts(const Graph& graph, const Order& order, Run& run, double part_states,
                                    std::size_t least_parts) {
     // A plan stays small. Whoever needs finer parts makes them from these.
     const std::size_t most_parts = std::max<std::size_t>(least_parts, 4096);
-    const PartSizes sizes(graph, order, run);
+    const Halves halves(graph, order, 2);
     constexpr std::size_t bytes_per_part = 128;
     std::multimap<double, Part, std::greater<>> open{{1, ""}};
     std::vector<SizedPart> parts;
@@ -124,12 +60,13 @@ std::vector<SizedPart> sized_parts(const Graph& graph, const Order& order, Run& 
         if (count >= most_parts || (count >= least_parts && open.begin()->first * order.peak_states <= part_states))
             break;
         run.check_preparation(count * bytes_per_part);
-        const PartSizes::Node largest = sizes.node_of(open.extract(open.begin()).mapped());
-        if (largest.part.size() == order.cut.size()) {
-            keep(largest.share, largest.part);
+        const auto [share, largest] = *open.begin();
+        open.erase(open.begin());
+        if (largest.size() == order.cut.size()) {
+            keep(share, largest);
             continue;
         }
-        for (const Part& part : children_of(largest.part)) open.emplace(sizes.child(largest, part).share, part);
+        for (const Part& child : children_of(largest)) open.emplace(share_of_states(halves, child), child);
     }
     for (const auto& [share, part] : open) keep(share, part);
     std::ranges::sort(parts, {}, &SizedPart::part);

@@ -117,7 +117,7 @@ Seconds probe_time(const StoredPlan& plan, const Run& run) {
 }
 
 Probed probe(StoredPlan& plan, Run& run, Seconds effort, std::size_t least_probes) {
-    constexpr double model_error = 3;
+    constexpr double model_error = 5;
     constexpr double machine_noise = 0.15;
     constexpr double golden_section = 0.6180339887;
     constexpr std::size_t most_probes = 256;

@@ -38,6 +38,16 @@ enum class Equivalence {
     up_to_symmetry,  ///< Reversals, rotations and reflections that preserve the shape and the constraints.
 };
 
+/// A rotation or reflection of a rectangle.
+enum class Symmetric {
+    half_turn,
+    quarter_turn,
+    flip_rows,     ///< Top with bottom.
+    flip_cols,     ///< Left with right.
+    diagonal,      ///< About the line from the top left to the bottom right.
+    antidiagonal,  ///< About the line from the bottom left to the top right.
+};
+
 /// Which tours a call is about. docs/questions.md gives the exact meaning of each field and of their combinations.
 struct Question {
     Board board;
@@ -49,6 +59,8 @@ struct Question {
     std::vector<StepNumber> steps = {};
     std::vector<Move> required = {};
     std::vector<Move> forbidden = {};
+    /// Only the tours whose set of moves each of these maps to itself.
+    std::vector<Symmetric> symmetric = {};
 
     friend bool operator==(const Question&, const Question&) = default;
 };

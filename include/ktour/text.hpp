@@ -16,8 +16,8 @@ namespace ktour {
 /// The options of docs/questions.md, each by its name without the dashes: {{"start", "a1"}, {"not-closed", ""}}.
 using QuestionWords = std::multimap<std::string, std::string, std::less<>>;
 
-/// The question that a BOARD word gives alone: a size, or a board file. Of `words`, this takes those that say how to
-/// read it. The time limit and the cancel flag end a wait for a pipe.
+/// The question that a BOARD word gives alone: a size, or a board file; or no word, beside `graph`. Of `words`, this
+/// takes those that say how to read it. The time limit and the cancel flag end a wait for a pipe.
 Question parse_board(const std::string& board, const QuestionWords& words = {}, const RunOptions& options = {});
 
 /// Adds the other words to a question. Throws Error for one that is unknown or malformed.

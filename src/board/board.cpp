@@ -1,9 +1,12 @@
 #include "ktour/board.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "board/notation.hpp"
+#include "board/vertices.hpp"
 
 namespace ktour {
 namespace {
@@ -19,10 +22,44 @@ std::uint64_t column_number(std::string_view letters) {
     return number;
 }
 
+/// A leaper has one leap that goes down at least as far as it goes right, and the king has two that are short.
+bool is_leaper_or_king(const Piece& piece) {
+    const auto kinds =
+        std::ranges::count_if(piece.leaps(), [](Leap leap) { return 0 <= leap.cols && leap.cols <= leap.rows; });
+    return kinds == 1 || piece.leaps().back().rows == 1;
+}
+
+/// Where a jump along one axis lands; past the end if it leaves the board.
+std::int64_t landing(std::int64_t from, int jump, std::int64_t side, bool wraps) {
+    const std::int64_t to = from + jump;
+    if (wraps) return (to % side + side) % side;
+    return to < 0 ? side : to;
+}
+
+Square box_square(const Board& box, std::string_view text) {
+    const auto parts = split(trim(text), ",");
+    const std::array<std::uint64_t, 3> sides{box.layers(), box.rows() / box.layers(), box.cols()};
+    if (const auto index = parse_digits(trim(text)); index && *index < box.frame_size())
+        return static_cast<Square>(*index);
+    std::uint64_t index = 0;
+    for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+        const std::uint64_t number = parts.size() == sides.size() ? parse_digits(trim(parts[axis])).value_or(0) : 0;
+        if (number < 1 || number > sides[axis]) {
+            refuse("{} is no square of the {}; write LAYER,ROW,COL from 1,1,1 to {}, or an index from 0 to {}",
+                   quote(text), board_in_words(box), box.name(box.frame_size() - 1), box.frame_size() - 1);
+        }
+        index = index * sides[axis] + number - 1;
+    }
+    return static_cast<Square>(index);
+}
+
 }  // namespace
 
 Board::Board(std::uint64_t rows, std::uint64_t cols, Piece piece)
-    : rows_(static_cast<std::uint32_t>(rows)), cols_(static_cast<std::uint32_t>(cols)), piece_(std::move(piece)) {
+    : rows_(static_cast<std::uint32_t>(rows)),
+      cols_(static_cast<std::uint32_t>(cols)),
+      piece_(std::move(piece)),
+      is_plain_(is_leaper_or_king(piece_)) {
     if (rows == 0 || cols == 0) refuse("a {}x{} board has no squares; each side must be at least 1", rows, cols);
     if (rows > max_frame_size / cols) {
         refuse("a {}x{} board is too large; no command takes more than {} squares", rows, cols,
@@ -30,8 +67,40 @@ Board::Board(std::uint64_t rows, std::uint64_t cols, Piece piece)
     }
 }
 
+Board Board::box(std::uint64_t layers, std::uint64_t rows, std::uint64_t cols, Piece piece) {
+    if (layers == 0 || rows == 0 || cols == 0)
+        refuse("a {}x{}x{} box has no squares; each side must be at least 1", layers, rows, cols);
+    if (layers > max_frame_size / rows / cols) {
+        refuse("a {}x{}x{} box is too large; no command takes more than {} squares", layers, rows, cols,
+               with_commas(std::to_string(max_frame_size)));
+    }
+    Board board(layers * rows, cols);
+    board.kind_ = Kind::box;
+    board.layers_ = static_cast<std::uint32_t>(layers);
+    board.set_piece(std::move(piece));
+    return board;
+}
+
+void Board::set_piece(Piece piece) {
+    constexpr std::size_t planes = 3;
+    if (kind_ == Kind::graph) refuse("a graph's edges are its moves, so it takes no piece");
+    if (kind_ == Kind::box && planes * piece.leaps().size() > max_moves) {
+        refuse("in a box a piece may have {} jumps in each plane, and {} has {}; give fewer leaps", max_moves / planes,
+               piece.name(), piece.leaps().size());
+    }
+    piece_ = std::move(piece);
+    is_plain_ = is_flat() && is_leaper_or_king(piece_);
+}
+
+void Board::set_wrap(Wrap wrap) {
+    if (kind_ != Kind::rectangle && wrap != Wrap::none)
+        refuse("only a rectangle can wrap, and this is a {}", board_in_words(*this));
+    wrap_ = wrap;
+    is_plain_ = is_flat() && is_leaper_or_king(piece_);
+}
+
 void Board::remove(Square square) {
-    if (square >= frame_size()) refuse("cannot remove index {}, which is off the {}x{} board", square, rows_, cols_);
+    if (square >= frame_size()) refuse("cannot remove index {}, which is off the {}", square, board_in_words(*this));
     is_hole_.resize(frame_size());
     if (!is_hole_[square]) ++hole_count_;
     is_hole_[square] = true;
@@ -56,6 +125,9 @@ std::vector<Square> Board::holes() const {
 
 std::string Board::name(Square square) const {
     if (square >= frame_size()) return fmt::format("index {}", square);
+    if (kind_ == Kind::graph) return vertices_->names[square];
+    if (const std::uint32_t height = rows_ / layers_; kind_ == Kind::box)
+        return fmt::format("{},{},{}", row(square) / height + 1, row(square) % height + 1, col(square) + 1);
     std::string letters;
     for (std::size_t number = col(square) + 1; number > 0; number = (number - 1) / column_letters.size()) {
         letters.insert(letters.begin(), column_letters[(number - 1) % column_letters.size()]);
@@ -64,6 +136,18 @@ std::string Board::name(Square square) const {
 }
 
 Square Board::square(std::string_view text) const {
+    if (text.starts_with('#')) {
+        const auto index = parse_digits(text.substr(1));
+        if (index && *index < frame_size()) return static_cast<Square>(*index);
+        refuse("{} is off the {}, where indices run from 0 to {}", quote(text), board_in_words(*this),
+               frame_size() - 1);
+    }
+    if (kind_ == Kind::box) return box_square(*this, text);
+    if (kind_ == Kind::graph) {
+        const auto found = vertices_->by_name.find(text);
+        if (found != vertices_->by_name.end()) return found->second;
+        refuse("the graph has no vertex {}; its first is named {}", quote(text), quote(name(0)));
+    }
     const std::string word = lower_case(trim(text));
     const std::string_view view = word;
     const auto within = [](std::uint64_t number, std::uint32_t side) { return number >= 1 && number <= side; };
@@ -90,9 +174,40 @@ Square Board::square(std::string_view text) const {
     refuse("{} is off the {}x{} board, where {}", quote(text), rows_, cols_, range);
 }
 
+/// On any board, in rising index, holes and all.
+std::vector<Square> Board::targets(Square from) const {
+    if (kind_ == Kind::graph) return vertices_->neighbours[from];
+    const std::uint32_t height = rows_ / layers_;
+    std::vector<Square> found;
+    const auto jump = [&](int up, int down, int right) {
+        const std::int64_t to_layer = landing(row(from) / height, up, layers_, false);
+        const std::int64_t to_row =
+            landing(row(from) % height, down, height, wrap_ == Wrap::rows || wrap_ == Wrap::both);
+        const std::int64_t to_col = landing(col(from), right, cols_, wrap_ == Wrap::cols || wrap_ == Wrap::both);
+        if (to_layer < layers_ && to_row < height && to_col < cols_)
+            found.push_back(static_cast<Square>((to_layer * height + to_row) * cols_ + to_col));
+    };
+    for (const auto [one, other] : piece_.leaps()) {
+        jump(0, one, other);
+        if (kind_ != Kind::box) continue;
+        jump(one, 0, other);
+        jump(one, other, 0);
+    }
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    std::erase(found, from);
+    return found;
+}
+
 Neighbours Board::moves(Square from) const {
     Neighbours result;
     if (!contains(from)) return result;
+    if (!is_plain_) {
+        result.many_ = targets(from);
+        std::erase_if(result.many_, [&](Square to) { return !contains(to); });
+        result.size_ = result.many_.size();
+        return result;
+    }
     const std::uint32_t from_row = row(from);
     const std::uint32_t from_col = col(from);
     for (const Leap leap : piece_.leaps()) {
@@ -100,7 +215,7 @@ Neighbours Board::moves(Square from) const {
         const std::uint32_t to_row = from_row + static_cast<std::uint32_t>(leap.rows);
         const std::uint32_t to_col = from_col + static_cast<std::uint32_t>(leap.cols);
         if (to_row < rows_ && to_col < cols_ && contains(at(to_row, to_col))) {
-            result.squares_[result.size_++] = at(to_row, to_col);
+            result.few_[result.size_++] = at(to_row, to_col);
         }
     }
     return result;
@@ -108,8 +223,22 @@ Neighbours Board::moves(Square from) const {
 
 bool Board::is_move(Square from, Square to) const {
     if (!contains(from) || !contains(to)) return false;
+    if (kind_ == Kind::graph) return std::ranges::binary_search(vertices_->neighbours[from], to);
+    if (!is_flat()) return std::ranges::binary_search(targets(from), to);
     const Leap leap{static_cast<int>(row(to) - row(from)), static_cast<int>(col(to) - col(from))};
     return std::ranges::find(piece_.leaps(), leap) != piece_.leaps().end();
+}
+
+bool operator==(const Board& one, const Board& other) {
+    const auto fields = [](const Board& board) {
+        return std::tie(board.kind_, board.layers_, board.rows_, board.cols_, board.wrap_, board.piece_,
+                        board.is_hole_);
+    };
+    if (fields(one) != fields(other)) return false;
+    if (one.vertices_ == other.vertices_) return true;
+    // The edges of holes make no difference.
+    const auto has_same_moves = [&](Square from) { return std::ranges::equal(one.moves(from), other.moves(from)); };
+    return one.vertices_->names == other.vertices_->names && std::ranges::all_of(one.squares(), has_same_moves);
 }
 
 }  // namespace ktour

@@ -8,6 +8,8 @@
 #include <array>
 #include <cstring>
 
+#include "board/notation.hpp"
+
 namespace ktour {
 namespace {
 
@@ -40,7 +42,7 @@ std::string_view fault_name(Fault fault) {
 
 Checker::Checker(const Rules& rules) : rules_(&rules) {
     const Board& board = rules.board;
-    if (board.frame_size() > byte_values) return;
+    if (board.frame_size() > byte_values || !rules.symmetric_images.empty()) return;
     move_costs_.assign(board.frame_size() * byte_values, barred_move_cost);
     is_square_.resize(byte_values);
     for (const Square from : board.squares()) {
@@ -105,7 +107,7 @@ Verdict Checker::walk(std::span<const Square> tour) {
         ++step;
         if (square >= board.frame_size()) {
             return bad_step(Fault::off_board, step,
-                            fmt::format("index {} is off the {}x{} board", square, board.rows(), board.cols()));
+                            fmt::format("index {} is off the {}", square, board_in_words(board)));
         }
         if (!board.contains(square)) return bad_step(Fault::off_board, step, board.name(square) + " is a hole");
         if (step_on_[square] != 0) {
@@ -114,7 +116,7 @@ Verdict Checker::walk(std::span<const Square> tour) {
         }
         if (step > 1 && !board.is_move(tour[step - 2], square)) {
             return bad_step(Fault::illegal_move, step,
-                            fmt::format("the piece ({}) cannot move from {} (step {}) to {}", board.piece().name(),
+                            fmt::format("{} cannot move from {} (step {}) to {}", mover_in_words(board),
                                         board.name(tour[step - 2]), step - 1, board.name(square)));
         }
         step_on_[square] = step;
@@ -186,7 +188,24 @@ Verdict Checker::judge_end(std::span<const Square> walked) const {
         if (!closes) return bad_close("is no move, but the tour must be closed");
         if (rules.is_forbidden({last, walked.front()})) return bad_close("is a forbidden move");
     }
-    return {.legal_steps = board.size()};
+    return judge_symmetry(walked);
+}
+
+/// Whether the images of a whole tour's moves are its moves too.
+Verdict Checker::judge_symmetry(std::span<const Square> tour) const {
+    const Board& board = rules_->board;
+    const std::uint32_t size = board.size();
+    for (const std::vector<Square>& image : rules_->symmetric_images) {
+        for (std::uint32_t step = rules_->closed() ? 0 : 1; step < size; ++step) {
+            const Square from = tour[(step + size - 1) % size];
+            const auto [early, late] = std::minmax(step_on_[image[from]], step_on_[image[tour[step]]]);
+            if (late - early == 1 || (rules_->closed() && late - early == size - 1)) continue;
+            return {Fault::constraint, size,
+                    fmt::format("after step {}: the tour must be symmetric, but it makes the move {} and not {}", size,
+                                move_name(board, from, tour[step]), move_name(board, image[from], image[tour[step]]))};
+        }
+    }
+    return {.legal_steps = size};
 }
 
 }  // namespace ktour

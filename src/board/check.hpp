@@ -32,11 +32,12 @@ private:
     Verdict walk(std::span<const Square> tour);
     Verdict first_broken_constraint(std::span<const Square> walked) const;
     Verdict judge_end(std::span<const Square> walked) const;
+    Verdict judge_symmetry(std::span<const Square> tour) const;
 
     const Rules* rules_;
     std::vector<std::uint32_t> step_on_;  ///< By index: the step that visited it, or 0. All 0 between calls.
 
-    // Only for boards whose indices fit a byte.
+    // Only for boards whose indices fit a byte, where tours need not be symmetric.
     std::vector<std::uint16_t> move_costs_;  ///< By pair of indices.
     std::vector<std::uint8_t> is_square_;
 };

@@ -4,7 +4,9 @@ namespace ktour {
 
 std::optional<Problem> move_graph(const Rules& rules) {
     if (std::ranges::any_of(rules.required, [&](Move move) { return rules.is_forbidden(move); })) return std::nullopt;
-    Problem problem{.is_cycle = rules.closed(), .squares = rules.board.squares(), .cols = rules.board.cols()};
+    Problem problem{.is_cycle = rules.closed(),
+                    .squares = rules.board.squares(),
+                    .cols = rules.board.is_plain() ? rules.board.cols() : 0};
     for (Vertex vertex = 0; vertex < problem.size(); ++vertex) {
         const Square from = problem.squares[vertex];
         for (const Square to : rules.board.moves(from)) {

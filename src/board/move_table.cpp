@@ -5,20 +5,63 @@
 namespace ktour {
 namespace {
 
-/// The bit that stands for a move among the leaps from its first square, or 0 if the piece cannot make it.
-std::uint8_t leap_bit(const Board& board, Square from, Square to) {
-    const auto leaps = board.piece().leaps();
-    const Leap leap{static_cast<int>(board.row(to) - board.row(from)),
-                    static_cast<int>(board.col(to) - board.col(from))};
-    const auto found = std::ranges::find(leaps, leap);
-    return found == leaps.end() ? 0 : 1 << (found - leaps.begin());
+/// The bit that stands for a move among those from its first square, or 0 if it is none.
+std::uint64_t move_bit(const Board& board, Square from, Square to) {
+    const auto bit_among = [](const auto& all, auto one) {
+        const auto found = std::ranges::find(all, one);
+        return found == all.end() ? 0 : std::uint64_t{1} << (found - all.begin());
+    };
+    if (!board.is_plain()) return bit_among(board.moves(from), to);
+    return bit_among(board.piece().leaps(), Leap{static_cast<int>(board.row(to) - board.row(from)),
+                                                 static_cast<int>(board.col(to) - board.col(from))});
 }
 
 }  // namespace
 
-MoveTable::MoveTable(const Rules& rules, Pacer pacer)
-    : allowed_(rules.board.frame_size()), forced_(rules.board.frame_size()) {
+MoveTable::MoveTable(const Rules& rules, Pacer pacer) {
     const Board& board = rules.board;
+    const auto constrain = [&](const auto& allowed_from, const auto& forced_from) {
+        for (const Move move : rules.forbidden) {
+            allowed_from(move.from) &= ~move_bit(board, move.from, move.to);
+            allowed_from(move.to) &= ~move_bit(board, move.to, move.from);
+        }
+        for (const std::vector<Move>& moves : {rules.required, pinned_moves(rules)}) {
+            for (const Move move : moves) {
+                forced_from(move.from) |= allowed_from(move.from) & move_bit(board, move.from, move.to);
+                forced_from(move.to) |= allowed_from(move.to) & move_bit(board, move.to, move.from);
+            }
+        }
+    };
+    if (board.is_plain()) {
+        mark_leaps(board, std::move(pacer));
+        constrain(
+            [&](Square from) -> auto& { return allowed_[from]; }, [&](Square from) -> auto& { return forced_[from]; });
+    } else {
+        list_moves(board, std::move(pacer));
+        constrain(
+            [&](Square from) -> auto& { return lists_[from].allowed; },
+            [&](Square from) -> auto& { return lists_[from].forced; });
+    }
+}
+
+std::uint64_t MoveTable::bytes_a_square(const Board& board) {
+    return board.is_plain() ? 2 : sizeof(List) + sizeof(Square) * most_moves(board);
+}
+
+void MoveTable::list_moves(const Board& board, Pacer pacer) {
+    lists_.reserve(board.frame_size());
+    targets_.reserve(std::size_t{board.size()} * most_moves(board));
+    for (Square from = 0; from < board.frame_size(); ++from) {
+        pacer.step();
+        const Neighbours moves = board.moves(from);
+        lists_.push_back({targets_.size(), (std::uint64_t{1} << moves.size()) - 1});
+        targets_.insert(targets_.end(), moves.begin(), moves.end());
+    }
+}
+
+void MoveTable::mark_leaps(const Board& board, Pacer pacer) {
+    allowed_.resize(board.frame_size());
+    forced_.resize(board.frame_size());
     const auto leaps = board.piece().leaps();
     for (std::size_t leap = 0; leap < leaps.size(); ++leap) {
         // A leap past the top or left edge wraps around to a huge value.
@@ -36,16 +79,17 @@ MoveTable::MoveTable(const Rules& rules, Pacer pacer)
             }
         }
     }
-    for (const Move move : rules.forbidden) {
-        allowed_[move.from] &= ~leap_bit(board, move.from, move.to);
-        allowed_[move.to] &= ~leap_bit(board, move.to, move.from);
-    }
-    for (const std::vector<Move>& moves : {rules.required, pinned_moves(rules)}) {
-        for (const Move move : moves) {
-            forced_[move.from] |= allowed_[move.from] & leap_bit(board, move.from, move.to);
-            forced_[move.to] |= allowed_[move.to] & leap_bit(board, move.to, move.from);
-        }
-    }
+}
+
+std::uint32_t most_moves(const Board& board) {
+    const auto leaps = static_cast<std::uint32_t>(board.piece().leaps().size());
+    if (board.kind() == Board::Kind::rectangle) return leaps;
+    // A leap along one axis lies in two of a box's three planes.
+    const auto straight = std::ranges::count_if(board.piece().leaps(), [](Leap leap) { return leap.rows == 0; });
+    if (board.kind() == Board::Kind::box) return 3 * (leaps - static_cast<std::uint32_t>(straight));
+    std::size_t most = 0;
+    for (const Square vertex : board.squares()) most = std::max(most, board.moves(vertex).size());
+    return static_cast<std::uint32_t>(most);
 }
 
 std::vector<Move> pinned_moves(const Rules& rules) {

@@ -1,5 +1,5 @@
-// The moves that a question leaves, in two bytes a square. A Problem's edge list would take fifty times as much, and
-// Board::moves divides on every call; both matter on a board of millions of squares.
+// The moves that a question leaves, in two bytes a square of a plain board. A Problem's edge list would take fifty
+// times as much, and Board::moves divides on every call; both matter on a board of millions of squares.
 #pragma once
 
 #include <array>
@@ -29,7 +29,8 @@ public:
     /// Some of the squares one move from a square, in rising index.
     class Targets {
     public:
-        Targets(Square from, unsigned leaps, const Square* offsets) : from_(from), leaps_(leaps), offsets_(offsets) {}
+        Targets(Square from, std::uint64_t leaps, const Square* offsets)
+            : from_(from), leaps_(leaps), offsets_(offsets) {}
 
         unsigned size() const { return static_cast<unsigned>(std::popcount(leaps_)); }
         bool contains(Square square) const {
@@ -43,7 +44,7 @@ public:
         Targets such_that(const Predicate& holds) const {
             Targets kept = *this;
             for (Targets rest = *this; rest != end(); ++rest) {
-                if (!holds(*rest)) kept.leaps_ &= ~(1U << std::countr_zero(rest.leaps_));
+                if (!holds(*rest)) kept.leaps_ &= ~(std::uint64_t{1} << std::countr_zero(rest.leaps_));
             }
             return kept;
         }
@@ -57,22 +58,47 @@ public:
 
     private:
         Square from_;
-        unsigned leaps_;
+        std::uint64_t leaps_;
         const Square* offsets_;
     };
 
     explicit MoveTable(const Rules& rules, Pacer pacer = {});
 
+    /// At most what a table takes for each index of the board.
+    static std::uint64_t bytes_a_square(const Board& board);
+
     /// The piece's moves without the forbidden ones.
-    Targets allowed(Square from) const { return {from, allowed_[from], offsets_.data()}; }
+    Targets allowed(Square from) const {
+        return lists_.empty() ? Targets(from, allowed_[from], offsets_.data()) : listed(from, lists_[from].allowed);
+    }
     /// Those of the allowed moves that every tour makes: the required ones, and those between consecutive pins.
-    Targets forced(Square from) const { return {from, forced_[from], offsets_.data()}; }
+    Targets forced(Square from) const {
+        return lists_.empty() ? Targets(from, forced_[from], offsets_.data()) : listed(from, lists_[from].forced);
+    }
 
 private:
+    /// A square's own moves, as a bit for each of `targets_` from `first` on.
+    struct List {
+        std::size_t first = 0;
+        std::uint64_t allowed = 0;
+        std::uint64_t forced = 0;
+    };
+
+    Targets listed(Square from, std::uint64_t bits) const { return {0, bits, targets_.data() + lists_[from].first}; }
+    void mark_leaps(const Board& board, Pacer pacer);
+    void list_moves(const Board& board, Pacer pacer);
+
+    // On a plain board, where all squares have the same leaps.
     std::array<Square, 8> offsets_{};  // what each leap adds to an index, modulo 2^32
     std::vector<std::uint8_t> allowed_;
     std::vector<std::uint8_t> forced_;
+    // On any other.
+    std::vector<List> lists_;
+    std::vector<Square> targets_;
 };
+
+/// No square of the board has more.
+std::uint32_t most_moves(const Board& board);
 
 /// The moves between squares that are pinned to consecutive steps, and a closed tour's from its last to its first.
 /// The piece may be unable to make them.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/refusal.hpp"
 #include "base/words.hpp"
 
 namespace ktour {
@@ -39,22 +40,113 @@ std::optional<double> parse_amount(std::string_view text,
     return std::nullopt;
 }
 
+/// Adds the vertices that a word names: itself, or else names with hyphens between them.
+void add_vertices(const Board& graph, std::string_view word, std::vector<Square>& squares) {
+    for (std::size_t end = word.size();;) {
+        try {
+            squares.push_back(graph.square(word.substr(0, end)));
+        } catch (const Error&) {
+            end = end == 0 ? std::string_view::npos : word.rfind('-', end - 1);
+            if (end == std::string_view::npos) throw;
+            continue;
+        }
+        if (end == word.size()) return;
+        word.remove_prefix(end + 1);
+        end = word.size();
+    }
+}
+
+std::vector<Square> parse_vertices(const Board& graph, std::string_view text) {
+    std::vector<Square> squares;
+    // The whole text comes first, so that a name with a blank needs no quotes of its own.
+    if (refusal_of([&] { add_vertices(graph, trim(text), squares); }).empty()) return squares;
+    squares.clear();
+    for (const std::string& word : names_in(text, ",;")) {
+        if (word != "-" && word != "->") add_vertices(graph, word, squares);
+    }
+    if (squares.empty()) refuse("{} names no vertex", quote(text));
+    return squares;
+}
+
 }  // namespace
 
+Wrap parse_wrap(std::string_view text) {
+    const auto* found = std::ranges::find(wrap_names, lower_case(trim(text)));
+    if (found == wrap_names.end()) refuse("{} is no way to wrap; give rows, cols or both", quote(text));
+    return static_cast<Wrap>(found - wrap_names.begin());
+}
+
+Symmetric parse_symmetric(std::string_view text) {
+    const auto* found = std::ranges::find(symmetric_names, lower_case(trim(text)));
+    if (found == symmetric_names.end()) {
+        refuse("{} is no symmetry; give half-turn, quarter-turn, flip-rows, flip-cols, diagonal or antidiagonal",
+               quote(text));
+    }
+    return static_cast<Symmetric>(found - symmetric_names.begin());
+}
+
+std::string board_in_words(const Board& board) {
+    if (board.kind() == Board::Kind::graph)
+        return fmt::format("graph of {} {}", board.frame_size(), board.frame_size() == 1 ? "vertex" : "vertices");
+    if (board.kind() == Board::Kind::box)
+        return fmt::format("{}x{}x{} box", board.layers(), board.rows() / board.layers(), board.cols());
+    constexpr std::array<std::string_view, 4> nouns = {"board", "board with wrapped rows", "board with wrapped columns",
+                                                       "torus"};
+    return fmt::format("{}x{} {}", board.rows(), board.cols(), nouns[static_cast<std::size_t>(board.wrap())]);
+}
+
+std::string mover_in_words(const Board& board) {
+    return board.kind() == Board::Kind::graph ? "a tour of the graph"
+                                              : fmt::format("the piece ({})", board.piece().name());
+}
+
+std::string listed_square(const Board& board, Square square, Notation notation) {
+    std::string name = square_text(board, square, notation);
+    if (board.kind() != Board::Kind::graph || name.find_first_of(" ,;\"{") == std::string::npos) return name;
+    std::string text = "\"";
+    for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
+    return text + '"';
+}
+
+std::vector<std::string> names_in(std::string_view text, std::string_view separators) {
+    std::vector<std::string> names;
+    bool is_within = false;
+    bool is_quoted = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (!is_quoted && (letter == ' ' || (letter >= '\t' && letter <= '\r') ||
+                           separators.find(letter) != std::string_view::npos)) {
+            is_within = false;
+            continue;
+        }
+        const bool opens = !std::exchange(is_within, true);
+        if (opens) names.emplace_back();
+        if (letter != '"' || !(opens || is_quoted)) {
+            names.back() += letter;
+        } else if (is_quoted && text.substr(at).starts_with("\"\"")) {
+            names.back() += text[at++];
+        } else {
+            is_quoted = opens;
+        }
+    }
+    return names;
+}
+
 std::string square_text(const Board& board, Square square, Notation notation) {
-    if (notation == Notation::chess) return board.name(square);
     if (notation == Notation::index) return std::to_string(square);
+    if (notation == Notation::chess || board.kind() != Board::Kind::rectangle) return board.name(square);
     return fmt::format("{},{}", board.row(square) + 1, board.col(square) + 1);
 }
 
 std::vector<Square> parse_squares(const Board& board, std::string_view text) {
+    if (board.kind() == Board::Kind::graph) return parse_vertices(board, text);
     const std::string_view trimmed = trim(text);
     if (trimmed.starts_with('-') || trimmed.ends_with('-')) {
         refuse("{} has a hyphen with no square beside it; write squares as in a1-b3", quote(text));
     }
     std::vector<Square> squares;
     for (const std::string_view word : split(trimmed, " \t\r\n->;")) {
-        const bool is_chess = word.find_first_not_of("0123456789,") != std::string_view::npos;
+        const bool is_chess = word.find_first_not_of("#0123456789,") != std::string_view::npos;
         for (const std::string_view name : split(word, is_chess ? "," : "")) {
             if (!name.empty()) squares.push_back(board.square(name));
         }
@@ -66,7 +158,9 @@ std::vector<Square> parse_squares(const Board& board, std::string_view text) {
 std::vector<Move> parse_moves(const Board& board, std::string_view text) {
     const std::vector<Square> squares = parse_squares(board, text);
     if (squares.size() < 2) refuse("{} is not a move; write two squares, as in a1-b3", quote(text));
-    if (static_cast<std::size_t>(std::ranges::count(text, '-')) != squares.size() - 1) {
+    // A vertex's name may have hyphens of its own.
+    const auto hyphens = static_cast<std::size_t>(std::ranges::count(text, '-'));
+    if (board.kind() == Board::Kind::graph ? hyphens < squares.size() - 1 : hyphens != squares.size() - 1) {
         refuse("{} is not one chain of moves; join its squares with hyphens, and repeat the option for another",
                quote(text));
     }
@@ -75,19 +169,28 @@ std::vector<Move> parse_moves(const Board& board, std::string_view text) {
     return moves;
 }
 
+Board BoardSize::board(std::uint64_t n) const {
+    const auto length = [n](const Side& side) { return side.is_range ? n : side.first; };
+    return layers ? Board::box(length(*layers), length(rows), length(cols)) : Board(length(rows), length(cols));
+}
+
 std::optional<BoardSize> parse_board_size(std::string_view text) {
     constexpr std::string_view times = "×";
     std::string plain = lower_case(text);
-    if (const std::size_t at = plain.find(times); at != std::string::npos) plain.replace(at, times.size(), "x");
-    const auto sides = split(plain, "x");
-    if (sides.size() > 2) return std::nullopt;
-    const auto rows = parse_side(sides.front());
-    const auto cols = parse_side(sides.back());
-    if (!rows || !cols) return std::nullopt;
-    if (sides.size() == 2 && rows->is_range && cols->is_range) {
+    for (std::size_t at = plain.find(times); at != std::string::npos; at = plain.find(times))
+        plain.replace(at, times.size(), "x");
+    std::vector<BoardSize::Side> sides;
+    for (const std::string_view word : split(plain, "x")) {
+        const auto side = parse_side(word);
+        if (!side) return std::nullopt;
+        sides.push_back(*side);
+    }
+    if (sides.size() > 3)
+        refuse("{} has {} sides, and a box has three; give other shapes as a `graph`", quote(text), sides.size());
+    if (std::ranges::count(sides, true, &BoardSize::Side::is_range) > 1) {
         refuse("{} has two ranges; only one side may be a range, as in 3x1..100", quote(text));
     }
-    return BoardSize{*rows, *cols};
+    return sides.size() == 3 ? BoardSize{sides[1], sides[2], sides[0]} : BoardSize{sides.front(), sides.back()};
 }
 
 std::uint64_t parse_bytes(std::string_view text) {
@@ -109,11 +212,18 @@ std::string board_table(const Board& board, const std::vector<std::string>& cell
     std::size_t width = 0;
     for (const std::string& cell : cells) width = std::max(width, cell.size());
     std::string text;
-    for (Square square = 0; square < board.frame_size(); ++square) {
-        text.append(width - cells[square].size(), ' ').append(cells[square]);
-        text += board.col(square) + 1 == board.cols() ? '\n' : ' ';
-    }
+    for (Square square = 0; square < board.frame_size(); ++square)
+        add_table_cell(board, square, cells[square], width, text);
     return text;
+}
+
+void add_table_cell(const Board& board, Square square, std::string_view cell, std::size_t width, std::string& text) {
+    if (board.kind() == Board::Kind::graph) {
+        if (board.contains(square)) text += fmt::format("{} {}\n", listed_square(board, square, Notation::chess), cell);
+        return;
+    }
+    if (board.layers() > 1 && square > 0 && square % (board.frame_size() / board.layers()) == 0) text += '\n';
+    text.append(width - cell.size(), ' ').append(cell) += board.col(square) + 1 == board.cols() ? '\n' : ' ';
 }
 
 }  // namespace ktour

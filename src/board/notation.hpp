@@ -1,6 +1,7 @@
 // Squares, boards and amounts as people type them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,7 +15,25 @@
 
 namespace ktour {
 
+/// By their enumerators.
+constexpr std::array<std::string_view, 4> wrap_names = {"none", "rows", "cols", "both"};
+constexpr std::array<std::string_view, 6> symmetric_names = {"half-turn", "quarter-turn", "flip-rows",
+                                                             "flip-cols", "diagonal",     "antidiagonal"};
+Wrap parse_wrap(std::string_view text);
+Symmetric parse_symmetric(std::string_view text);
+
+/// `5x6 board`, `5x6 torus`, `3x4x5 box`, `graph of 20 vertices`.
+std::string board_in_words(const Board& board);
+/// Who makes the moves: `the piece (knight)`, or on a graph `a tour`.
+std::string mover_in_words(const Board& board);
+
+/// A box or a graph has only its names and its indices.
 std::string square_text(const Board& board, Square square, Notation notation);
+
+/// The same as it stands in a list: a vertex's name is in double quotes, as in CSV, if it has a sign that could end it.
+std::string listed_square(const Board& board, Square square, Notation notation);
+/// The names in a list. Blanks and any of the `separators` come between them, unless they are in double quotes.
+std::vector<std::string> names_in(std::string_view text, std::string_view separators);
 
 /// Squares in any notation, separated by blanks, hyphens, arrows or semicolons, or by commas after chess names.
 std::vector<Square> parse_squares(const Board& board, std::string_view text);
@@ -22,7 +41,7 @@ std::vector<Square> parse_squares(const Board& board, std::string_view text);
 /// The moves along a chain of two or more squares, such as `a1-b3-c5`.
 std::vector<Move> parse_moves(const Board& board, std::string_view text);
 
-/// `5x6`, `5X6`, `5×6` or `5`, where one side may be a range such as `1..100`.
+/// `5x6`, `5X6`, `5×6`, `5` or `3x4x5`, where one side may be a range such as `1..100`.
 struct BoardSize {
     struct Side {
         std::uint64_t first = 0;
@@ -30,20 +49,25 @@ struct BoardSize {
         bool is_range = false;
     };
 
-    bool is_range() const { return rows.is_range || cols.is_range; }
+    bool is_range() const { return range().is_range; }
     /// The side that is a range.
-    const Side& range() const { return rows.is_range ? rows : cols; }
+    const Side& range() const { return layers && layers->is_range ? *layers : rows.is_range ? rows : cols; }
     /// The board with `n` in place of the range, if there is one.
-    Board board(std::uint64_t n = 0) const { return {rows.is_range ? n : rows.first, cols.is_range ? n : cols.first}; }
+    Board board(std::uint64_t n = 0) const;
 
     Side rows;
     Side cols;
+    /// Only for a box.
+    std::optional<Side> layers = {};
 };
 
 /// Nothing if the text does not have the form of a size, and so may name a file.
 std::optional<BoardSize> parse_board_size(std::string_view text);
 
-/// One text for each index of the frame, as right-aligned columns with a line for each row.
+/// One text for each index of the frame, as right-aligned columns with a line for each row, and an empty
+/// one between the layers of a box. A graph has a line for each vertex, with its name first.
 std::string board_table(const Board& board, const std::vector<std::string>& cells);
+/// One cell of that, of at most `width` letters.
+void add_table_cell(const Board& board, Square square, std::string_view cell, std::size_t width, std::string& text);
 
 }  // namespace ktour

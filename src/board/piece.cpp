@@ -7,20 +7,44 @@
 namespace ktour {
 namespace {
 
-struct NamedLeaper {
+struct NamedPiece {
     std::string_view name;
-    std::uint32_t a;
-    std::uint32_t b;
+    std::string_view leaps;
 };
 
-constexpr std::array<NamedLeaper, 5> named_leapers = {
-    {{"knight", 1, 2}, {"wazir", 0, 1}, {"camel", 1, 3}, {"zebra", 2, 3}, {"giraffe", 1, 4}}};
+constexpr auto named_pieces = std::to_array<NamedPiece>(
+    {{"knight", "1,2"}, {"wazir", "0,1"}, {"king", "0,1+1,1"}, {"camel", "1,3"}, {"zebra", "2,3"}, {"giraffe", "1,4"}});
 
 void check_reach(std::uint64_t a, std::uint64_t b) {
     if (a == 0 && b == 0) refuse("the piece 0,0 cannot move; give a leap such as 1,2");
     if (std::max(a, b) > Board::max_frame_size) {
         refuse("the piece leaps further than any board reaches; the limit is {}", Board::max_frame_size);
     }
+}
+
+void sort_leaps(std::vector<Leap>& leaps) {
+    std::sort(leaps.begin(), leaps.end());
+    leaps.erase(std::unique(leaps.begin(), leaps.end()), leaps.end());
+}
+
+/// A name, or A,B.
+Piece parse_one(std::string_view text) {
+    const auto* named = std::ranges::find(named_pieces, lower_case(trim(text)), &NamedPiece::name);
+    if (named != named_pieces.end()) return Piece::parse(named->leaps);
+    const auto sides = split(text, ",");
+    const auto a = parse_digits(trim(sides.front()));
+    const auto b = parse_digits(trim(sides.back()));
+    if (sides.size() != 2 || !a || !b) {
+        refuse("{} is not a piece; give knight, wazir, king, camel, zebra, giraffe, or a leap such as 1,2",
+               quote(text));
+    }
+    check_reach(*a, *b);
+    return {static_cast<std::uint32_t>(*a), static_cast<std::uint32_t>(*b)};
+}
+
+std::string name_of_leaps(std::string_view leaps) {
+    const auto* named = std::ranges::find(named_pieces, leaps, &NamedPiece::leaps);
+    return std::string(named == named_pieces.end() ? leaps : named->name);
 }
 
 }  // namespace
@@ -35,37 +59,30 @@ Piece::Piece(std::uint32_t a, std::uint32_t b) {
             leaps_.push_back({other, one});
         }
     }
-    std::sort(leaps_.begin(), leaps_.end());
-    leaps_.erase(std::unique(leaps_.begin(), leaps_.end()), leaps_.end());
+    sort_leaps(leaps_);
 }
 
 Piece Piece::parse(std::string_view text) {
-    const std::string name = lower_case(trim(text));
-    if (name == "king") {
-        Piece king;
-        king.leaps_ = {{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}};
-        return king;
+    Piece piece;
+    piece.leaps_.clear();
+    for (const std::string_view part : split(text, "+")) {
+        const Piece leaper = parse_one(part);
+        piece.leaps_.insert(piece.leaps_.end(), leaper.leaps_.begin(), leaper.leaps_.end());
+        sort_leaps(piece.leaps_);
+        if (piece.leaps_.size() > Board::max_moves)
+            refuse("the piece {} has more than the limit of {} jumps; give fewer leaps", quote(text), Board::max_moves);
     }
-    for (const NamedLeaper& leaper : named_leapers) {
-        if (leaper.name == name) return {leaper.a, leaper.b};
-    }
-    const auto sides = split(name, ",");
-    const auto a = parse_digits(trim(sides.front()));
-    const auto b = parse_digits(trim(sides.back()));
-    if (sides.size() != 2 || !a || !b) {
-        refuse("{} is not a piece; give knight, wazir, king, camel, zebra, giraffe, or a leap such as 1,2",
-               quote(text));
-    }
-    check_reach(*a, *b);
-    return {static_cast<std::uint32_t>(*a), static_cast<std::uint32_t>(*b)};
+    return piece;
 }
 
 std::string Piece::name() const {
     if (*this == parse("king")) return "king";
-    for (const NamedLeaper& leaper : named_leapers) {
-        if (*this == Piece(leaper.a, leaper.b)) return std::string(leaper.name);
+    std::string text;
+    for (const Leap leap : leaps_) {
+        if (leap.cols < 0 || leap.cols > leap.rows) continue;
+        text += (text.empty() ? "" : "+") + name_of_leaps(fmt::format("{},{}", leap.cols, leap.rows));
     }
-    return fmt::format("{},{}", leaps_.back().cols, leaps_.back().rows);
+    return text;
 }
 
 }  // namespace ktour

@@ -17,9 +17,13 @@ namespace {
 
 using Proof = std::optional<std::string>;
 
-/// The moves and the colours; and with them the tables of pieces_without(), whose path may cover the board.
-constexpr std::uint64_t table_bytes_a_square = 3;
-constexpr std::uint64_t cut_bytes_a_square = 34;
+/// For the tables of pieces_without(), whose path may cover the board.
+constexpr std::uint64_t cut_bytes_a_square = 39;
+
+/// For the moves and the colours.
+std::uint64_t table_bytes(const Board& board) { return (MoveTable::bytes_a_square(board) + 1) * board.frame_size(); }
+
+bool is_flat_with_knight(const Board& board) { return board.is_flat() && board.piece() == Piece(); }
 
 /// By index: into how many pieces the other squares of a connected board fall without that one. This is Hopcroft and
 /// Tarjan's search: a subtree is cut off by its parent unless a move leads from it to a square nearer the root.
@@ -179,7 +183,7 @@ private:
     /// Pósa's argument. No knight's move joins two squares of the outer rows of a 4 x n board. If they are half of all
     /// squares, then only a tour with both ends among them has a move to spare between two middle squares.
     Proof middle_lines() const {
-        if (board_.piece() != Piece() || (board_.rows() != 4 && board_.cols() != 4)) return std::nullopt;
+        if (!is_flat_with_knight(board_) || (board_.rows() != 4 && board_.cols() != 4)) return std::nullopt;
         const bool by_rows = board_.rows() == 4;
         const auto is_outer = [&](Square square) {
             return (by_rows ? board_.row(square) : board_.col(square)) % 3 == 0;
@@ -216,7 +220,8 @@ private:
     Proof schwenk() const {
         const std::uint32_t shorter = std::min(board_.rows(), board_.cols());
         const std::uint32_t longer = std::max(board_.rows(), board_.cols());
-        if (!rules_.closed() || board_.piece() != Piece() || board_.size() != board_.frame_size()) return std::nullopt;
+        if (!rules_.closed() || !is_flat_with_knight(board_) || board_.size() != board_.frame_size())
+            return std::nullopt;
         if (shorter != 3 || (longer != 6 && longer != 8)) return std::nullopt;
         return fmt::format("by Schwenk's theorem, a 3x{} board has no closed knight's tour", longer);
     }
@@ -291,7 +296,8 @@ private:
 
     Proof cut_square() const {
         // Such squares come from holes and forbidden moves, so a whole rectangle is spared the search's memory.
-        if (Rectangle::fits(rules_) || cut_bytes_a_square * board_.frame_size() > bytes_) return std::nullopt;
+        if (Rectangle::fits(rules_) || table_bytes(board_) + cut_bytes_a_square * board_.frame_size() > bytes_)
+            return std::nullopt;
         const std::vector<std::uint8_t> pieces = pieces_without(board_, *table_, lowest_square(), pacer_);
         for (Square square = 0; square < board_.frame_size(); ++square) {
             const bool leaves_one = rules_.closed() || is_pinned_end(square);
@@ -321,7 +327,7 @@ private:
 }  // namespace
 
 std::optional<std::string> disprove(const Rules& rules, const SquareNamer& name, const ProofLimits& limits) {
-    if (!needs_no_table(rules) && table_bytes_a_square * rules.board.frame_size() > limits.bytes) return std::nullopt;
+    if (!needs_no_table(rules) && table_bytes(rules.board) > limits.bytes) return std::nullopt;
     return Prover(rules, name, limits).prove();
 }
 

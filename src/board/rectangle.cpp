@@ -28,7 +28,7 @@ std::set<std::uint32_t> sample_lines(std::int64_t side, const Piece& piece) {
 }  // namespace
 
 bool Rectangle::fits(const Rules& rules) {
-    return rules.board.size() == rules.board.frame_size() && rules.forbidden.empty();
+    return rules.board.is_plain() && rules.board.size() == rules.board.frame_size() && rules.forbidden.empty();
 }
 
 Rectangle::Rectangle(const Rules& rules) : rules_(rules), board_(rules.board), forced_(pinned_moves(rules)) {

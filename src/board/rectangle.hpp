@@ -10,7 +10,7 @@ namespace ktour {
 
 class Rectangle {
 public:
-    /// Whether the question has neither holes nor forbidden moves.
+    /// Whether the board is plain, and the question has neither holes nor forbidden moves.
     static bool fits(const Rules& rules);
 
     /// The rules must fit, and outlive it.

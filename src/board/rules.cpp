@@ -3,13 +3,15 @@
 #include <string_view>
 
 #include "base/fail.hpp"
+#include "board/notation.hpp"
+#include "board/symmetry.hpp"
 
 namespace ktour {
 namespace {
 
 void check_square(const Board& board, Square square, std::string_view role) {
     if (square >= board.frame_size()) {
-        refuse("{} is index {}, which is off the {}x{} board", role, square, board.rows(), board.cols());
+        refuse("{} is index {}, which is off the {}", role, square, board_in_words(board));
     }
     if (!board.contains(square)) {
         refuse("{} is {}, which is a hole; choose a square of the board", role, board.name(square));
@@ -19,8 +21,8 @@ void check_square(const Board& board, Square square, std::string_view role) {
 void check_move(const Board& board, Move move, std::string_view role) {
     for (const Square square : {move.from, move.to}) check_square(board, square, fmt::format("one end of {}", role));
     if (!board.is_move(move.from, move.to)) {
-        refuse("{} is {}-{}, which the piece ({}) cannot make; `Board::moves()` lists the legal ones", role,
-               board.name(move.from), board.name(move.to), board.piece().name());
+        refuse("{} is {}-{}, which {} cannot make; `Board::moves()` lists the legal ones", role, board.name(move.from),
+               board.name(move.to), mover_in_words(board));
     }
 }
 
@@ -99,12 +101,19 @@ Rules::Rules(const Question& question) : board(question.board), kind(question.ki
     }
     required = checked_moves(board, question.required, "a required move");
     forbidden = checked_moves(board, question.forbidden, "a forbidden move");
+    symmetric = question.symmetric;
+    sort_distinct(symmetric);
+    for (const Symmetric name : symmetric) {
+        std::vector<Square> image = named_image(board, name);
+        if (!std::ranges::is_sorted(image)) symmetric_images.push_back(std::move(image));
+    }
 }
 
 Question Rules::question() const {
     Question result{.board = board, .kind = kind, .equivalence = equivalence};
     result.required = required;
     result.forbidden = forbidden;
+    result.symmetric = symmetric;
     if (entry) (entry_is_last ? result.end : result.start) = entry;
     for (const StepNumber pin : pins) {
         const bool extends_prefix =

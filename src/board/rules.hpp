@@ -45,6 +45,9 @@ struct Rules {
     std::vector<Move> forbidden;   ///< Likewise. A move in both lists leaves no tour.
     std::optional<Square> entry;   ///< Where the user asked a free cycle to begin or end. It constrains nothing.
     bool entry_is_last = false;
+    std::vector<Symmetric> symmetric;  ///< Sorted and distinct.
+    /// Where each of those takes each index, but for any that moves no square.
+    std::vector<std::vector<Square>> symmetric_images;
 };
 
 }  // namespace ktour

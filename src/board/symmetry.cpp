@@ -1,17 +1,20 @@
 #include "board/symmetry.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "base/fail.hpp"
+#include "base/words.hpp"
+#include "board/move_graph.hpp"
+#include "board/notation.hpp"
 #include "graph/flips.hpp"
+#include "graph/group.hpp"
 
 namespace ktour {
 namespace {
 
 /// Where the flips take each square, or nothing if they do not map the shape onto itself.
-std::optional<std::vector<Square>> shape_image(const Board& board, const BoundingBox& box, unsigned flips) {
-    std::vector<Square> image(board.frame_size());
-    std::iota(image.begin(), image.end(), 0);
+std::optional<Permutation> shape_image(const Board& board, const BoundingBox& box, unsigned flips) {
+    Permutation image = identity(board.frame_size());
     for (const Square square : board.squares()) {
         const auto place = box.image({board.row(square), board.col(square)}, flips);
         if (!place) return std::nullopt;
@@ -19,6 +22,38 @@ std::optional<std::vector<Square>> shape_image(const Board& board, const Boundin
         if (!board.contains(image[square])) return std::nullopt;
     }
     return image;
+}
+
+/// That of the squares; but a board that wraps has no edge for holes to move in from.
+BoundingBox bounding_box(const Board& board) {
+    BoundingBox box;
+    for (Square square = 0; square < board.frame_size(); ++square) {
+        if (board.contains(square) || !board.is_flat()) box.add({board.row(square), board.col(square)});
+    }
+    return box;
+}
+
+/// The rotations and reflections of a flat board, or the automorphisms of another's moves.
+Group shape_group(const Board& board, std::size_t most) {
+    Group group;
+    if (board.is_flat()) {
+        const BoundingBox box = bounding_box(board);
+        for (unsigned flips = 0; flips < flip_combinations; ++flips) {
+            auto image = shape_image(board, box, flips);
+            if (image && std::ranges::count(group.members, *image) == 0) group.members.push_back(std::move(*image));
+        }
+        return group;
+    }
+    if (board.size() > most_searched_vertices) return {{identity(board.frame_size())}, false};
+    const Problem graph = move_graph(Rules({board})).value();
+    group = automorphism_group(graph.size(), graph.edges, graph.size(), most);
+    for (Permutation& member : group.members) {
+        Permutation image = identity(board.frame_size());
+        for (Vertex vertex = 0; vertex < graph.size(); ++vertex)
+            image[graph.squares[vertex]] = graph.squares[member[vertex]];
+        member = std::move(image);
+    }
+    return group;
 }
 
 bool preserves_constraints(const Rules& rules, const Symmetry& symmetry) {
@@ -30,20 +65,26 @@ bool preserves_constraints(const Rules& rules, const Symmetry& symmetry) {
            std::ranges::all_of(rules.forbidden, [&](Move move) { return rules.is_forbidden(symmetry(move)); });
 }
 
-/// The symmetries among the first `flip_count` combinations of flips.
-std::vector<Symmetry> find_symmetries(const Rules& rules, unsigned flip_count, bool with_reversal) {
-    BoundingBox box;
-    for (const Square square : rules.board.squares()) box.add({rules.board.row(square), rules.board.col(square)});
+/// Leaves the maps under which a tour that has the rules' symmetries keeps them.
+void keep_symmetric(const Rules& rules, std::vector<Permutation>& maps) {
+    if (rules.symmetric_images.empty()) return;
+    const std::vector<Permutation> asked = generated_group(rules.board.frame_size(), rules.symmetric_images).members;
+    std::erase_if(maps, [&](const Permutation& map) {
+        return std::ranges::any_of(rules.symmetric_images, [&](const Permutation& image) {
+            return std::ranges::count(asked, composed(composed(inverted(map), image), map)) == 0;
+        });
+    });
+}
+
+/// The maps, with and without reversal, that preserve the constraints.
+std::vector<Symmetry> symmetries_among(const Rules& rules, std::vector<Permutation> maps, bool with_reversal) {
+    keep_symmetric(rules, maps);
     std::vector<Symmetry> group;
-    for (unsigned flips = 0; flips < flip_count; ++flips) {
-        const auto image = shape_image(rules.board, box, flips);
-        if (!image) continue;
+    for (const Permutation& image : maps) {
         for (const bool reverses : {false, true}) {
             if (reverses && (!with_reversal || rules.board.size() == 1)) continue;
-            Symmetry symmetry{*image, reverses};
-            if (preserves_constraints(rules, symmetry) && std::ranges::find(group, symmetry) == group.end()) {
-                group.push_back(std::move(symmetry));
-            }
+            Symmetry symmetry{image, reverses};
+            if (preserves_constraints(rules, symmetry)) group.push_back(std::move(symmetry));
         }
     }
     return group;
@@ -53,11 +94,58 @@ std::vector<Symmetry> find_symmetries(const Rules& rules, unsigned flip_count, b
 
 bool Symmetry::moves_squares() const { return !std::ranges::is_sorted(image); }
 
-std::vector<Symmetry> symmetries(const Rules& rules) { return find_symmetries(rules, flip_combinations, true); }
+std::size_t Symmetry::period(Square square) const {
+    std::size_t steps = 1;
+    for (Square at = image[square]; at != square; at = image[at]) ++steps;
+    return steps;
+}
+
+std::vector<Square> named_image(const Board& board, Symmetric name) {
+    constexpr std::uint32_t largest_frame = 1'000'000;
+    constexpr std::array<unsigned, symmetric_names.size()> flips_by_name = {flip_rows | flip_cols,
+                                                                            flip_rows | transpose,
+                                                                            flip_rows,
+                                                                            flip_cols,
+                                                                            transpose,
+                                                                            flip_rows | flip_cols | transpose};
+    const std::string_view word = symmetric_names.at(static_cast<std::size_t>(name));
+    const unsigned flips = flips_by_name[static_cast<std::size_t>(name)];
+    if (board.kind() != Board::Kind::rectangle)
+        refuse("`symmetric={}` is for rectangles, and this is a {}; leave it out", word, board_in_words(board));
+    if (board.frame_size() > largest_frame)
+        refuse("`symmetric` takes boards of up to {} squares", with_commas(std::to_string(largest_frame)));
+    const bool is_cylinder = board.wrap() == Wrap::rows || board.wrap() == Wrap::cols;
+    auto image =
+        is_cylinder && (flips & transpose) != 0 ? std::nullopt : shape_image(board, bounding_box(board), flips);
+    if (!image) {
+        refuse("`symmetric={}` does not map this {}{} onto itself; choose a symmetry that the board has", word,
+               board_in_words(board), board.size() < board.frame_size() ? ", with its holes," : "");
+    }
+    return std::move(*image);
+}
+
+std::vector<Symmetry> symmetries(const Rules& rules) {
+    constexpr std::size_t most_maps = 8192;
+    constexpr std::size_t most_entries = 1 << 22;
+    const std::size_t most = std::clamp<std::size_t>(most_entries / rules.board.frame_size(), 1, most_maps);
+    Group shape = shape_group(rules.board, most);
+    if (!shape.is_whole) {
+        refuse(
+            "classes take up to {} squares, and for this size up to {} automorphisms, and the {} has more; leave out "
+            "`equivalence=up_to_symmetry` and `splits`",
+            most_searched_vertices, most, board_in_words(rules.board));
+    }
+    return symmetries_among(rules, std::move(shape.members), true);
+}
+
+std::vector<Symmetry> some_symmetries(const Board& board) {
+    constexpr std::size_t most_entries = 1 << 17;
+    return symmetries_among(Rules({board}), shape_group(board, most_entries / board.frame_size()).members, false);
+}
 
 std::vector<Symmetry> class_symmetries(const Rules& rules) {
     if (rules.equivalence == Equivalence::up_to_symmetry) return symmetries(rules);
-    return find_symmetries(rules, 1, rules.equivalence == Equivalence::undirected);
+    return symmetries_among(rules, {identity(rules.board.frame_size())}, rules.equivalence == Equivalence::undirected);
 }
 
 void apply(const Rules& rules, const Symmetry& symmetry, std::span<const Square> tour, std::vector<Square>& result) {

@@ -18,10 +18,11 @@ Input input_of(const Arguments& arguments) {
                 .form = arguments.choice<Form>("from"),
                 .base = arguments.choice<unsigned>("base"),
                 .use_manifest = !arguments.has("no-manifest")};
-    if (const auto board = arguments.text("board")) {
-        if (*board == "-" && input.path == "-")
+    if (arguments.has("board") || arguments.has("graph")) {
+        const std::string board = arguments.text("board").value_or("");
+        if (arguments.text("graph").value_or(board) == "-" && input.path == "-")
             refuse("the board and the tours cannot both come from standard input; put one in a file");
-        input.question = read_board(arguments, *board);
+        input.question = read_board(arguments, board);
     }
     return with_words(std::move(input), question_words(arguments));
 }

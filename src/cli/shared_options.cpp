@@ -17,7 +17,14 @@ constexpr Option shared_table[] = {
     {"forbid", "SQ-SQ", "The tour avoids this move, in either direction. Repeatable.", 0, true},
     {"remove", "SQ", "A hole. Repeatable.", 0, true},
     {"hole", "CHARS", "The signs that mark holes in a board file or a solution, if not #."},
-    {"piece", "PIECE", "knight (the default), wazir, king, camel, zebra, giraffe, or A,B for any leaper."},
+    {"piece", "PIECE",
+     "knight (the default), wazir, king, camel, zebra, giraffe, or A,B for any leaper. Join several with +."},
+    {"wrap", "rows|cols|both", "The last row, or column, lies next to the first."},
+    {"graph", "FILE", "In place of BOARD: an edge list, or a graph in DIMACS, TSPLIB HCP, graph6 or sparse6."},
+    {"symmetric", "NAME",
+     "Only tours that half-turn, quarter-turn, flip-rows, flip-cols, diagonal or antidiagonal maps to themselves or "
+     "their reverse. Repeatable.",
+     0, true},
     {"closed", "", "Cycles. Where a cycle is entered makes no difference."},
     {"not-closed", "", "Only tours that do not end one move from their start."},
     {"undirected", "", "A tour and its reverse are one."},
@@ -73,8 +80,8 @@ std::vector<Option> shared(std::vector<Option> own, std::initializer_list<std::s
 std::vector<Option> shared(std::initializer_list<std::string_view> names) { return shared({}, names); }
 
 OptionGroup question_options() {
-    return {"The question", shared({"start", "end", "prefix", "require", "forbid", "remove", "hole", "piece", "closed",
-                                    "not-closed", "undirected", "up-to-symmetry"})};
+    return {"The question", shared({"start", "end", "prefix", "require", "forbid", "remove", "hole", "piece", "wrap",
+                                    "graph", "symmetric", "closed", "not-closed", "undirected", "up-to-symmetry"})};
 }
 
 OptionGroup output_options() { return {"Output", shared({"output", "tours-per-file", "format", "notation", "force"})}; }

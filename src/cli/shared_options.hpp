@@ -21,7 +21,8 @@ std::vector<Option> shared(std::initializer_list<std::string_view> names);
 /// `own` followed by the shared options with these names.
 std::vector<Option> shared(std::vector<Option> own, std::initializer_list<std::string_view> names);
 
-/// --start, --end, --prefix, --require, --forbid, --remove, --hole, --piece, and the kinds and classes.
+/// --start, --end, --prefix, --require, --forbid, --remove, --hole, --piece, --wrap, --graph, --symmetric, and the
+/// kinds and classes.
 OptionGroup question_options();
 /// --output, --format, --notation and --force.
 OptionGroup output_options();

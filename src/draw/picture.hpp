@@ -30,11 +30,14 @@ void put_svg_picture(const Board& board, std::span<const CaptionedTour> tours, b
 /// The step numbers in a ruled and labelled board, and a line that names the ends. `in_colour` adds ANSI escapes.
 void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour, const PutText& put);
 
+/// Throws Error for a box or a graph.
+void check_drawable(const Board& board);
+
 /// Whichever of the two the style names.
 void put_picture(const Board& board, std::span<const CaptionedTour> tours, const PictureStyle& style,
                  const PutText& put);
 
-/// A number for each square, as right-aligned columns with a line for each row. A hole is `#`, and nothing is `.`.
+/// A number for each square, as in board_table(). A hole is `#`, and nothing is `.`.
 void put_number_grid(const Board& board, const std::function<std::optional<std::uint32_t>(Square)>& number,
                      const PutText& put);
 

@@ -141,15 +141,52 @@ private:
         for (std::size_t first = 0; first + 1 < tour.size(); first += moves_in_a_path) {
             add("<path d=\"M{} {}l", x(tour[first]), y(tour[first]));
             for (std::size_t at = first + 1; at < std::min(first + moves_in_a_path + 1, tour.size()); ++at) {
-                add(" {} {}", x(tour[at]) - x(tour[at - 1]), y(tour[at]) - y(tour[at - 1]));
+                if (!draw_if_wrapped(tour[at - 1], tour[at]))
+                    add(" {} {}", x(tour[at]) - x(tour[at - 1]), y(tour[at]) - y(tour[at - 1]));
             }
             add("\"/>\n");
         }
         if (has_closing_move(board_, tour)) {
-            add("<path d=\"M{} {}L{} {}\" stroke-dasharray=\"3 6\"/>\n", x(tour.back()), y(tour.back()),
-                x(tour.front()), y(tour.front()));
+            const bool wraps = wrapped_leap(tour.back(), tour.front()).has_value();
+            add("<path d=\"M{} {}{}", x(tour.back()), y(tour.back()), wraps ? 'l' : 'L');
+            if (!draw_if_wrapped(tour.back(), tour.front())) add("{} {}", x(tour.front()), y(tour.front()));
+            add("\" stroke-dasharray=\"3 6\"/>\n");
         }
         add("</g>\n");
+    }
+
+    /// The leap of a move that only wrapping allows.
+    std::optional<Leap> wrapped_leap(Square from, Square to) const {
+        if (board_.is_flat()) return std::nullopt;
+        std::optional<Leap> found;
+        for (const Leap leap : board_.piece().leaps()) {
+            const std::int64_t rows_over = std::int64_t{board_.row(from)} + leap.rows - board_.row(to);
+            const std::int64_t cols_over = std::int64_t{board_.col(from)} + leap.cols - board_.col(to);
+            if (rows_over == 0 && cols_over == 0) return std::nullopt;
+            if ((board_.wrap() == Wrap::cols ? rows_over : rows_over % board_.rows()) == 0 &&
+                (board_.wrap() == Wrap::rows ? cols_over : cols_over % board_.cols()) == 0)
+                found = leap;
+        }
+        return found;
+    }
+
+    /// Continues a path of relative lines with two stubs, each from one of the squares to the board's edge.
+    bool draw_if_wrapped(Square from, Square to) {
+        const auto leap = wrapped_leap(from, to);
+        if (!leap) return false;
+        const auto [out_x, out_y] = way_to_edge(from, *leap);
+        const auto [in_x, in_y] = way_to_edge(to, {-leap->rows, -leap->cols});
+        add(" {} {}M{} {}l {} {}", out_x, out_y, x(to) + in_x, y(to) + in_y, -in_x, -in_y);
+        return true;
+    }
+
+    std::array<std::int64_t, 2> way_to_edge(Square from, Leap leap) const {
+        const auto room = [](std::int64_t at, int jump, std::int64_t side) {
+            return jump == 0 ? cell : static_cast<double>(jump < 0 ? -at : side * cell - at) / jump;
+        };
+        const double length =
+            std::min(room(x(from), leap.cols, board_.cols()), room(y(from), leap.rows, board_.rows()));
+        return {std::llround(length * leap.cols), std::llround(length * leap.rows)};
     }
 
     void draw_numbers(std::span<const Square> tour) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "board/notation.hpp"
 #include "draw/picture.hpp"
 
 namespace ktour {
@@ -45,7 +46,7 @@ void put_number_grid(const Board& board, const std::function<std::optional<std::
     for (Square square = 0; square < board.frame_size(); ++square) {
         std::string cell = board.contains(square) ? "." : "#";
         if (const auto value = board.contains(square) ? number(square) : std::nullopt) cell = std::to_string(*value);
-        text.append(width - cell.size(), ' ').append(cell) += board.col(square) + 1 == board.cols() ? '\n' : ' ';
+        add_table_cell(board, square, cell, width, text);
         if (text.size() < text_piece_bytes && square + 1 < board.frame_size()) continue;
         put(text);
         text.clear();

@@ -14,7 +14,12 @@ namespace ktour {
 namespace {
 
 /// The bits that a choice among this many squares takes.
-constexpr std::array<std::uint8_t, 9> choice_width = {0, 0, 1, 2, 2, 3, 3, 3, 3};
+constexpr auto choice_width = [] {
+    std::array<std::uint8_t, Board::max_moves + 1> widths{};
+    for (unsigned squares = 1; squares < widths.size(); ++squares)
+        widths[squares] = static_cast<std::uint8_t>(std::bit_width(squares - 1));
+    return widths;
+}();
 
 /// The number of forks to go back is a sum of digits that goes on while they are full. None means a fresh start.
 constexpr unsigned fork_digit_width = 3;
@@ -199,8 +204,9 @@ bool decode_moves(const Board& board, BitReader& code, std::size_t first, std::s
 }  // namespace
 
 std::size_t MoveCode::tour_size() const {
-    // A move takes at most 3 bits, and going back over it at most 3/7; the start and the padding take under 5 bytes.
-    return board_.size() / 2 + 6;
+    // A move takes at most 3 bits on a plain board and 6 on any, and going back over it at most 3/7; the start and the
+    // padding take under 5 bytes.
+    return board_.size() / (board_.is_plain() ? 2 : 1) + 6;
 }
 
 std::string_view MoveCode::encode(const TourBlock& block, std::string& buffer) const {

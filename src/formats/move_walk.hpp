@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "ktour/board.hpp"
@@ -64,21 +65,22 @@ public:
         const Board& board;
         std::vector<std::uint8_t> visited;
         std::vector<Neighbours> moves_of;  ///< Empty for a board so large that a block has few tours.
+        Neighbours computed;               ///< There, those of the square last asked about.
     };
 
     explicit ListWalk(Memory& memory) : memory_(memory) {}
 
     std::uint64_t free_moves(Square from) {
-        moves_ = memory_.moves_of.empty() ? memory_.board.moves(from) : memory_.moves_of[from];
+        moves_ = memory_.moves_of.empty() ? memory_.computed = memory_.board.moves(from) : memory_.moves_of[from];
         std::uint64_t free = 0;
         unsigned place = 0;
-        for (const Square to : moves_) free |= (memory_.visited[to] ^ 1U) << place++;
+        for (const Square to : moves_) free |= std::uint64_t{memory_.visited[to] ^ 1U} << place++;
         return free;
     }
     std::uint64_t move_to(Square to) const {
         return std::uint64_t{1} << (std::ranges::find(moves_, to) - moves_.begin());
     }
-    Square target(unsigned bit) const { return moves_.begin()[bit]; }
+    Square target(unsigned bit) const { return moves_[bit]; }
 
     void visit(std::size_t /*step*/, Square square) { memory_.visited[square] = 1; }
 
@@ -89,7 +91,7 @@ public:
 
 private:
     Memory& memory_;
-    Neighbours moves_;
+    std::span<const Square> moves_;
 };
 
 }  // namespace ktour

@@ -82,7 +82,7 @@ frontier::Split split_from_json(const Json& json, const frontier::Graph& graph) 
 
 frontier::Graph graph_from_json(const Json& json) {
     constexpr int heaviest_edge = 4;
-    constexpr std::size_t most_edges_at_a_square = 10;
+    constexpr std::size_t most_edges_at_a_square = Board::max_moves + 2;
     std::vector<Place> places;
     for (const Json& place : list_in(json.at("places"))) {
         places.push_back({whole_number<std::uint32_t>(place.at(0)), whole_number<std::uint32_t>(place.at(1))});
@@ -160,6 +160,7 @@ StoredPlan plan_from_json(const Json& json) {
     for (const Json& term : list_in(json.at("terms"))) {
         try {
             plan.terms.push_back(term_from_json(term, plan.constants.size()));
+            plan.terms.back().graph.is_laid_out = plan.question.board.is_plain();
         } catch (const DamagedField& field) {
             throw DamagedField{fmt::format("in term {}, {}", plan.terms.size(), field.why)};
         }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/fail.hpp"
 #include "board/notation.hpp"
 
 namespace ktour {
@@ -24,6 +25,11 @@ LineEncoder::LineEncoder(const Board& board, Format format, Notation notation)
     }
     tour_size_ = opening_.size() + ending_.size() - 1;
     for (Square square = 0; square < board.frame_size(); ++square) {
+        if (board.kind() == Board::Kind::graph && notation_ != Notation::index) {
+            names_.push_back(listed_square(board, square, notation_) + separator_);
+            if (board.contains(square)) tour_size_ += names_.back().size();
+            continue;
+        }
         const Word word = word_of(square);
         if (board.frame_size() <= most_tabled_words) words_.push_back(word);
         if (board.contains(square)) tour_size_ += word.size;
@@ -31,7 +37,7 @@ LineEncoder::LineEncoder(const Board& board, Format format, Notation notation)
 }
 
 LineEncoder::Word LineEncoder::word_of(Square square) const {
-    // Within Board::max_frame_size, no name is longer than `100000000,1`.
+    // Within Board::max_frame_size, no name is longer than `100000000,1,1`.
     const std::string name = square_text(board_, square, notation_);
     Word word{{}, static_cast<std::uint8_t>(name.size() + 1)};
     *std::ranges::copy(name, word.text.begin()).out = separator_;
@@ -55,19 +61,31 @@ char* LineEncoder::encode_lines(std::span<const Cell> cells, char* out, Lookup l
     return out;
 }
 
+template <class Cell>
+char* LineEncoder::encode_names(std::span<const Cell> cells, char* out) const {
+    for (; !cells.empty(); cells = cells.subspan(board_.size())) {
+        for (const Cell square : cells.first(board_.size())) out = std::ranges::copy(names_[square], out).out;
+        out[-1] = '\n';
+    }
+    return out;
+}
+
 std::string_view LineEncoder::encode(const TourBlock& block, std::string& buffer) const {
     buffer.resize(std::max(buffer.size(), block.size() * tour_size_ + sizeof(Word)));
     const auto look_up = [words = words_.data()](Square square) -> const Word& { return words[square]; };
     const auto compute = [this](Square square) { return word_of(square); };
     char* out = buffer.data();
     block.for_each_stretch([&](auto cells) {
-        out = words_.empty() ? encode_lines(cells, out, compute) : encode_lines(cells, out, look_up);
+        out = !names_.empty()  ? encode_names(cells, out)
+              : words_.empty() ? encode_lines(cells, out, compute)
+                               : encode_lines(cells, out, look_up);
     });
     return {buffer.data(), out};
 }
 
 GridEncoder::GridEncoder(const Board& board)
     : length_(board.size()), width_(std::to_string(length_).size()), blank_("\n") {
+    if (board.kind() == Board::Kind::graph) refuse("a graph has no grid; choose another `format`");
     for (Square square = 0; square < board.frame_size(); ++square) {
         blank_.append(width_ - 1, ' ');
         blank_ += '#';

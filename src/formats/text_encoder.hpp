@@ -36,18 +36,23 @@ private:
     template <class Cell, class Lookup>
     char* encode_lines(std::span<const Cell> cells, char* out, Lookup lookup) const;
 
+    template <class Cell>
+    char* encode_names(std::span<const Cell> cells, char* out) const;
+
     Board board_;
     Notation notation_;
     char separator_;
     std::string opening_;
     std::string ending_ = "\n";
-    std::vector<Word> words_;  // by index; empty for a board so large that it has few tours in a file
+    std::vector<Word> words_;         // by index; empty for a board so large that it has few tours in a file
+    std::vector<std::string> names_;  // in their place for a graph, whose names may be long
     std::size_t tour_size_ = 0;
 };
 
 /// Writes a tour as a board of step numbers.
 class GridEncoder {
 public:
+    /// Throws Error for a graph.
     explicit GridEncoder(const Board& board);
 
     /// With the empty line that stands before every tour but the first.

@@ -41,7 +41,8 @@ std::optional<Ends> possible_ends(const Problem& problem) {
 /// One joint makes the smaller states, but it does only where the two ends need not be told apart, or one is known.
 Graph with_joints(const Problem& problem, const Ends& ends) {
     std::vector<Place> places;
-    for (const Square square : problem.squares) places.push_back({square / problem.cols, square % problem.cols});
+    for (const Square square : problem.squares)
+        places.push_back(problem.cols == 0 ? Place{0, square} : Place{square / problem.cols, square % problem.cols});
     std::vector<Edge> edges = problem.edges;
     if (problem.is_cycle) return {std::move(places), 0, std::move(edges)};
 
@@ -105,8 +106,7 @@ bool preserves_edges(const Graph& graph, const Permutation& image) {
 
 /// Where the flips take each vertex, or nothing if a square lands where there is none.
 std::optional<Permutation> flipped(const Graph& graph, const BoundingBox& box, unsigned flips) {
-    Permutation image(graph.size());
-    std::iota(image.begin(), image.end(), 0);
+    Permutation image = identity(graph.size());
     for (Vertex vertex = 0; vertex < graph.squares(); ++vertex) {
         const auto to = box.image(graph.places[vertex], flips);
         const auto found = to ? std::ranges::lower_bound(graph.places, *to) : graph.places.end();
@@ -149,16 +149,16 @@ std::optional<Graph> cycle_graph(const Problem& problem) {
     std::erase_if(whole.edges, [](const Edge& edge) { return edge.weight == 0; });
     Graph graph(whole.places, whole.size() - whole.squares(), std::move(whole.edges));
     graph.directions = whole.directions;
+    graph.is_laid_out = problem.cols != 0;
     return graph;
 }
 
-Permutation composed(const Permutation& first, const Permutation& second) {
-    Permutation image;
-    for (const Vertex vertex : first) image.push_back(second[vertex]);
-    return image;
-}
-
 std::vector<Permutation> automorphisms(const Graph& graph) {
+    constexpr std::size_t most_entries = 1 << 17;
+    if (!graph.is_laid_out) {
+        if (graph.size() > most_searched_vertices) return {identity(graph.size())};
+        return automorphism_group(graph.size(), graph.edges, graph.squares(), most_entries / graph.size()).members;
+    }
     std::vector<Permutation> group;
     BoundingBox box;
     for (const Place& place : graph.places) box.add(place);

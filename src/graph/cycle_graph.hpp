@@ -8,15 +8,13 @@
 #include <vector>
 
 #include "graph/flips.hpp"
+#include "graph/group.hpp"
 #include "graph/problem.hpp"
 
 namespace ktour::frontier {
 
 /// An index into Graph::edges.
 using EdgeId = std::uint32_t;
-
-/// The image of each vertex.
-using Permutation = std::vector<Vertex>;
 
 /// The problem's answer is `directions` times the weighted number of this graph's Hamiltonian cycles.
 struct Graph {
@@ -43,15 +41,16 @@ struct Graph {
     /// 2 if each path may be walked both ways. Otherwise a path runs from the first of two joints to the second, or,
     /// with one joint, in the only direction that the problem admits.
     unsigned directions = 1;
+    /// Whether the places are rows and columns that a piece moves between. If not, they only number the squares.
+    bool is_laid_out = true;
 };
 
 /// The problem's graph, in which squares keep their numbers. Edges that every cycle needs are marked as required, and
 /// those that this rules out are gone. Nothing if that shows that there is no cycle.
 std::optional<Graph> cycle_graph(const Problem& problem);
 
-Permutation composed(const Permutation& first, const Permutation& second);
-
-/// The rotations and reflections that map the graph to itself, weights and all. The identity is first.
+/// The rotations and reflections that map the graph to itself, weights and all. The identity is first. If it is not
+/// laid out: its automorphisms, or a subgroup if they are many.
 std::vector<Permutation> automorphisms(const Graph& graph);
 
 }  // namespace ktour::frontier

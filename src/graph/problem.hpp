@@ -15,6 +15,9 @@ namespace ktour {
 /// A square of a Problem, numbered from 0 without gaps.
 using Vertex = std::uint32_t;
 
+/// The image of each vertex.
+using Permutation = std::vector<Vertex>;
+
 struct Edge {
     Vertex a = 0;
     Vertex b = 0;
@@ -34,7 +37,7 @@ struct Pin {
     friend bool operator==(const Pin&, const Pin&) = default;
 };
 
-/// Hamiltonian paths or cycles of a simple graph with at most eight edges at a vertex.
+/// Hamiltonian paths or cycles of a simple graph with at most Board::max_moves edges at a vertex.
 ///
 /// The answer to a path problem counts sequences of vertices, so a path counts twice if `may_start` and `may_end` admit
 /// it in both directions. The answer to a cycle problem counts each undirected cycle once; with fewer than three
@@ -44,10 +47,13 @@ struct Problem {
 
     bool is_cycle = false;
     /// Where each vertex lies, in rising index, in a frame of `cols` columns. This may guide an engine's order of work.
+    /// With 0 columns, the indices say nothing of the edges.
     std::vector<Square> squares;
     std::uint32_t cols = 1;
     /// Each with a < b, sorted.
     std::vector<Edge> edges;
+    /// Only the tours whose set of edges each of these maps to itself. Only the search takes them.
+    std::vector<Permutation> symmetries;
 
     // The rest is for paths only.
     std::vector<bool> may_start;
@@ -56,6 +62,8 @@ struct Problem {
     std::vector<Pin> pins;
     /// If set, this gives each path's weight in place of the edges'. Only the search takes it.
     std::function<std::int64_t(std::span<const Vertex>)> weigh;
+    /// With `symmetries`: whether a path's edges include one from its end back to its start.
+    bool closes = false;
 };
 
 /// The vertex on a square of the problem.

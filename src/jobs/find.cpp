@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "board/check.hpp"
+#include "board/move_table.hpp"
 #include "board/notation.hpp"
 #include "board/proofs.hpp"
 #include "board/symmetry.hpp"
@@ -13,6 +14,7 @@
 #include "ktour/count.hpp"
 #include "plan/existence.hpp"
 #include "plan/listing.hpp"
+#include "plan/tour_tree.hpp"
 #include "sample/stir.hpp"
 #include "solve/backtrack.hpp"
 #include "solve/construction.hpp"
@@ -35,7 +37,9 @@ constexpr std::uint32_t most_counted_squares = 10'000;
 std::uint64_t bytes_to_find(const Rules& rules, const FindOptions& options) {
     const bool is_light = options.method == FindMethod::automatic && !options.seed && solve::is_constructible(rules);
     const std::uint64_t a_square = (is_light ? 24 : 80) + (rules.equivalence == Equivalence::directed ? 0 : 64);
-    return a_square * rules.board.frame_size();
+    // Each of the two heuristics has a table of moves.
+    const std::uint64_t tables = rules.board.is_plain() ? 0 : 2 * MoveTable::bytes_a_square(rules.board);
+    return (a_square + tables) * rules.board.frame_size();
 }
 
 /// Whether the frontier engine gives 0 within `patience`. It takes wider boards than the decider.
@@ -80,6 +84,24 @@ solve::Finding settle_in_rounds(const Rules& rules, solve::Seed seed, solve::Eff
     }
 }
 
+/// The same where the heuristics would not keep to the rules' symmetries.
+solve::Finding settle_symmetric(const Rules& rules, solve::Seed seed, Run& run) {
+    constexpr std::uint64_t first_nodes = 100'000;
+    std::optional<plan::TourTree> tree;
+    if (rules.board.size() <= search::max_squares) tree.emplace(rules, run);
+    Random random(seed.value_or(0));
+    for (std::uint64_t scale = 1;; scale *= 2) {
+        if (auto found = tree ? tree->search(scale * first_nodes, random) : solve::Finding{}; found.is_known())
+            return found;
+        if (auto decided = plan::decide(rules, scale * exact_steps, run); decided.proof) return decided;
+        if (counts_zero(rules, static_cast<double>(scale) * counting_time, run))
+            return {.proof = std::string(solve::proof_by_count)};
+        if (!tree)
+            refuse("a symmetric tour is found on up to {} squares, and this board has {}", search::max_squares,
+                   rules.board.size());
+    }
+}
+
 solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) {
     solve::Effort effort([&] { run.throw_if_stopping(); });
     if (options.method == FindMethod::backtrack) return solve::backtrack(rules, effort, options.trace);
@@ -87,6 +109,7 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
     const auto name = [&](Square square) { return square_text(rules.board, square, options.notation); };
     if (auto proof = disprove(rules, name, {.interrupt = [&] { run.throw_if_stopping(); }}))
         return {.proof = std::move(proof)};
+    if (!rules.symmetric_images.empty()) return settle_symmetric(rules, options.seed, run);
     if (!options.seed && solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
     return settle_in_rounds(rules, options.seed, effort, run);
 }
@@ -95,7 +118,7 @@ FindResult find_within(const Rules& rules, const FindOptions& options, Run& run)
     solve::Finding finding = settle(rules, options, run);
     if (!finding.tour) return {.reason = finding.proof.value()};
     FindResult result{.tour = std::move(*finding.tour)};
-    if (options.seed) sampling::stir(rules, result.tour, *options.seed, run);
+    if (options.seed && rules.symmetric_images.empty()) sampling::stir(rules, result.tour, *options.seed, run);
     if (rules.is_free_cycle() || rules.equivalence != Equivalence::directed) {
         result.tour = lowest_member(rules, class_symmetries(rules), result.tour);
     }
@@ -106,7 +129,7 @@ FindResult find_within(const Rules& rules, const FindOptions& options, Run& run)
 Rules findable_rules(const Question& question, const FindOptions& options, const Run& run) {
     const Board& board = question.board;
     if (board.frame_size() > max_find_size) {
-        refuse("a {}x{} board is too large; find takes at most {} squares", board.rows(), board.cols(),
+        refuse("a {} is too large; find takes at most {} squares", board_in_words(board),
                with_commas(std::to_string(max_find_size)));
     }
     if (options.trace && options.method != FindMethod::backtrack) {
@@ -146,6 +169,7 @@ FindResult find_to_output(const Question& question, const Output& output, const 
 
 FindResult find_to_picture(const Question& question, const Output& output, const PictureStyle& style,
                            const FindOptions& options) {
+    check_drawable(question.board);
     const Interrupt interrupt = [deadline = Deadline(options.run)] { deadline.check(); };
     OutputFile file(output.path, output.overwrite, OutputFile::Staging::temporary, interrupt);
     FindResult result = find(question, options);

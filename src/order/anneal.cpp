@@ -25,12 +25,12 @@ public:
             }
         }
         for (Vertex square = 0; square < graph.squares(); ++square) touched_.push_back(square);
-        // The sides begin as those of a line through the middle, in a random direction.
-        const std::array<std::int64_t, 2> normal{random_slope(), random_slope()};
+        std::vector<bool> is_beyond = graph.is_laid_out ? beyond_a_line() : nearer_to_a_pole(symmetries);
+        is_beyond.resize(graph.size());
         for (EdgeId edge = 0; edge < graph.edges.size(); ++edge) {
             if (!orbits_[edge].empty()) continue;
             std::vector<EdgeId> orbit;
-            const bool side = is_beyond_middle(graph.edges[edge].a, normal);
+            const bool side = is_beyond[graph.edges[edge].a];
             for (const CutSymmetry& symmetry : symmetries) {
                 const EdgeId image = graph.image_of(edge, symmetry.image);
                 if (std::ranges::find(orbit, image) != orbit.end()) continue;
@@ -74,10 +74,30 @@ private:
 
     std::int64_t random_slope() { return static_cast<std::int64_t>(random_.below(9)) - 4; }
 
-    bool is_beyond_middle(Vertex vertex, const std::array<std::int64_t, 2>& normal) const {
-        if (graph_.is_joint(vertex)) return false;
+    /// The sides begin as those of a line through the middle, in a random direction.
+    std::vector<bool> beyond_a_line() {
+        const std::array<std::int64_t, 2> normal{random_slope(), random_slope()};
         const auto height = [&](const Place& place) { return normal[0] * place[0] + normal[1] * place[1]; };
-        return 2 * height(graph_.places[vertex]) > height(graph_.places.front()) + height(graph_.places.back());
+        std::vector<bool> is_beyond;
+        for (const Place& place : graph_.places)
+            is_beyond.push_back(2 * height(place) > height(graph_.places.front()) + height(graph_.places.back()));
+        return is_beyond;
+    }
+
+    /// Or else as the squares that are nearer to a random one, with its images on its side, than to those on the other.
+    std::vector<bool> nearer_to_a_pole(const std::vector<CutSymmetry>& symmetries) {
+        const Adjacency moves = moves_of(graph_);
+        const auto square = static_cast<Vertex>(random_.below(graph_.squares()));
+        std::array<std::vector<Vertex>, 2> poles;
+        for (const CutSymmetry& symmetry : symmetries)
+            poles[symmetry.swaps_sides ? 1 : 0].push_back(symmetry.image[square]);
+        const Levels near = distances(moves, poles[0]);
+        const Levels far = distances(moves, poles[1].empty() ? std::vector{by_level(near).back()} : poles[1]);
+        Levels levels;
+        for (Vertex at = 0; at < graph_.squares(); ++at) levels.push_back(graph_.squares() + near[at] - far[at]);
+        std::vector<bool> is_beyond;
+        for (const Vertex place : inverted(by_level(levels))) is_beyond.push_back(2 * place >= graph_.squares());
+        return is_beyond;
     }
 
     void flip(EdgeId edge) {
@@ -159,6 +179,10 @@ std::vector<std::vector<CutSymmetry>> possible_cut_symmetries(const Graph& graph
         for (EdgeId edge = 0; edge < graph.edges.size(); ++edge) fixes_an_edge |= graph.image_of(edge, image) == edge;
         if (!fixes_an_edge) involutions.push_back({image, true});
     }
+    // A flat board has fewer.
+    constexpr std::size_t most_involutions = 48;
+    for (Random random(0); involutions.size() > most_involutions; involutions.pop_back())
+        std::swap(involutions[random.below(involutions.size())], involutions.back());
     std::vector<std::vector<CutSymmetry>> groups{{identity}};
     for (auto one = involutions.begin(); one != involutions.end(); ++one) {
         groups.push_back({identity, *one});

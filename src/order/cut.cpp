@@ -1,8 +1,8 @@
 #include "order/cut.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
-#include <numeric>
 #include <utility>
 
 namespace ktour::frontier {
@@ -48,6 +48,17 @@ std::vector<CutSymmetry> usable_subgroup(const Graph& graph, std::vector<CutSymm
     }
     std::erase_if(group, [](const CutSymmetry& symmetry) { return symmetry.swaps_sides; });
     return group;
+}
+
+/// Each is tried on every pattern at the cut, and spares only the join's work.
+constexpr std::size_t most_cut_symmetries = 48;
+
+/// One that swaps the sides is worth the most.
+std::vector<Permutation> small_subgroup(std::vector<CutSymmetry> group) {
+    std::stable_partition(group.begin(), group.end(), std::mem_fn(&CutSymmetry::swaps_sides));
+    std::vector<Permutation> images(group.size());
+    std::ranges::transform(group, images.begin(), &CutSymmetry::image);
+    return generated_group(images.front().size(), images, most_cut_symmetries).members;
 }
 
 void add_load(const Graph& graph, EdgeId edge, std::vector<Load>& loads) {
@@ -102,20 +113,45 @@ Cut cut_around(const Graph& graph, const SizeModel& model, std::vector<Vertex> f
         if (regions[graph.edges[id].a] == in_cut && regions[graph.edges[id].b] == in_cut) inner_edges.push_back(id);
     }
     cut.symmetries = usable_subgroup(graph, symmetries_of_regions(regions, group), inner_edges);
+    if (cut.symmetries.size() > most_cut_symmetries)
+        cut.symmetries = symmetries_of_regions(regions, small_subgroup(std::move(cut.symmetries)));
     if (cut.vertices.size() <= max_width) share_out(graph, model, inner_edges, cut);
     return cut;
 }
 
-std::vector<Vertex> squares_along(const Graph& graph, unsigned axis) {
-    std::vector<Vertex> squares(graph.squares());
-    std::iota(squares.begin(), squares.end(), 0);
-    std::ranges::stable_sort(squares, {}, [&](Vertex square) { return graph.places[square][axis]; });
-    return squares;
+std::vector<Vertex> squares_along(const Graph& graph, unsigned axis) { return by_level(levels_along(graph, axis)); }
+
+Levels levels_along(const Graph& graph, unsigned axis) {
+    Levels levels;
+    for (const Place& place : graph.places) levels.push_back(place[axis]);
+    return levels;
 }
 
-std::vector<std::vector<Vertex>> straight_halves(const Graph& graph, unsigned axis) {
-    const std::vector<Vertex> squares = squares_along(graph, axis);
-    const auto line = [&](std::size_t at) { return graph.places[squares[at]][axis]; };
+Adjacency moves_of(const Graph& graph) {
+    Adjacency moves(graph.squares());
+    for (const Edge& edge : graph.edges) {
+        if (graph.is_joint(edge.b)) continue;
+        moves[edge.a].push_back(edge.b);
+        moves[edge.b].push_back(edge.a);
+    }
+    return moves;
+}
+
+std::vector<Levels> levels_by_edges(const Graph& graph) {
+    constexpr std::size_t lines = 6;
+    const Adjacency moves = moves_of(graph);
+    std::vector<Levels> all;
+    for (const std::vector<Vertex>& line : narrow_lines(moves, lines)) {
+        all.push_back(inverted(line));
+        all.push_back(distances(moves, std::span(line).first(1)));
+        all.push_back(distances(moves, std::span(line).first(std::min<std::size_t>(2, line.size()))));
+    }
+    return all;
+}
+
+std::vector<std::vector<Vertex>> level_halves(const Graph& graph, const Levels& levels) {
+    const std::vector<Vertex> squares = by_level(levels);
+    const auto line = [&](std::size_t at) { return levels[squares[at]]; };
     std::vector<bool> reached(graph.squares());
     std::size_t beyond = squares.size();
     std::size_t last_smaller = 0;

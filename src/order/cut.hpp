@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/cycle_graph.hpp"
+#include "graph/lines.hpp"
 #include "order/model.hpp"
 
 namespace ktour::frontier {
@@ -47,8 +48,21 @@ Cut cut_around(const Graph& graph, const SizeModel& model, std::vector<Vertex> f
 /// The squares in rising order of their row (axis 0) or column (axis 1).
 std::vector<Vertex> squares_along(const Graph& graph, unsigned axis);
 
-/// First sides for the straight cuts across an axis that come nearest to halving the board.
-std::vector<std::vector<Vertex>> straight_halves(const Graph& graph, unsigned axis);
+/// A number for each square. The squares that share one make a line, which a cut may follow.
+using Levels = std::vector<std::uint32_t>;
+
+/// The rows (axis 0) or the columns (axis 1).
+Levels levels_along(const Graph& graph, unsigned axis);
+
+/// What stands for those in a graph that is not laid out: distances from a few squares, which keep the symmetries that
+/// fix them, and places in narrow lines.
+std::vector<Levels> levels_by_edges(const Graph& graph);
+
+/// The moves between the squares, without the joints.
+Adjacency moves_of(const Graph& graph);
+
+/// First sides for the cuts along a level that come nearest to halving the board.
+std::vector<std::vector<Vertex>> level_halves(const Graph& graph, const Levels& levels);
 
 /// The load of each vertex once all of a side is decided.
 std::vector<Load> final_loads(const Graph& graph, const Side& side);

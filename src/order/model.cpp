@@ -4,12 +4,14 @@
 #include <cstdlib>
 
 #include "base/random.hpp"
+#include "graph/planarity.hpp"
 
 namespace ktour::frontier {
 namespace {
 
 /// Goes by most moves, because the seam of a half board has long ones whatever the piece.
 Fit::Growth growth_of(const Graph& graph, const Fit& fit) {
+    if (!graph.is_laid_out) return is_planar(graph) ? fit.wazir : fit.leaper;
     std::size_t moves = 0;
     std::size_t short_moves = 0;
     std::size_t diagonal_moves = 0;

@@ -31,8 +31,8 @@ constexpr LogSize log_of(double size) {
 }
 
 /// The decided edges at a square: 1 for each optional move, and `minor_load` for each required or end edge.
-using Load = std::uint8_t;
-constexpr Load minor_load = 16;
+using Load = std::uint16_t;
+constexpr Load minor_load = 256;
 
 inline Load load_of(const Graph& graph, EdgeId edge) {
     return graph.is_end(edge) || graph.edges[edge].required ? minor_load : 1;

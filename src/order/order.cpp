@@ -120,11 +120,19 @@ public:
 
 private:
     void try_cuts() {
-        for (const unsigned axis : {0U, 1U}) {
-            for (auto& half : straight_halves(graph_, axis)) {
-                consider(ordered(cut_around(graph_, model_, std::move(half), group_)));
+        const auto try_half = [&](const std::vector<Vertex>& half) {
+            consider(ordered(cut_around(graph_, model_, half, group_)));
+        };
+        if (graph_.is_laid_out) {
+            for (const unsigned axis : {0U, 1U}) {
+                std::ranges::for_each(level_halves(graph_, levels_along(graph_, axis)), try_half);
+                if (const auto half = free_half(axis)) try_half(*half);
             }
-            if (auto half = free_half(axis)) consider(ordered(cut_around(graph_, model_, std::move(*half), group_)));
+        } else {
+            for (const Levels& levels : levels_by_edges(graph_)) {
+                run_.throw_if_stopping();
+                std::ranges::for_each(level_halves(graph_, levels), try_half);
+            }
         }
         try_crooked_cuts();
     }

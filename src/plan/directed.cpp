@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "board/move_graph.hpp"
 #include "plan/paths.hpp"
+#include "plan/symmetric.hpp"
 #include "search/kernel.hpp"
 
 namespace ktour::plan {
@@ -12,7 +13,8 @@ namespace {
 
 /// Turning the numbering of a cycle changes no count, so it is read from the pin that follows the longest gap. That
 /// leaves the fewest steps for which pins must be watched.
-Sum numbered_cycles(const Problem& graph, std::vector<Pin> pins) {
+Sum numbered_cycles(const Rules& rules, const Problem& graph) {
+    std::vector<Pin> pins = pins_of(rules, graph);
     const std::uint32_t size = graph.size();
     Pin first = pins.front();
     std::uint32_t longest_gap = first.position + size - pins.back().position;
@@ -25,6 +27,7 @@ Sum numbered_cycles(const Problem& graph, std::vector<Pin> pins) {
     Sum sum;
     const auto neighbours = adjacency(graph);
     for (const Vertex second : neighbours[first.vertex]) sum.add(cycles_read_from(graph, first.vertex, second, pins));
+    for (Sum::Summand& summand : sum.summands) require_symmetries(rules, summand.problem);
     return sum;
 }
 
@@ -64,12 +67,14 @@ Sum paths_that_do_not_close(const Rules& rules, Problem paths) {
 }  // namespace
 
 Sum directed_tours(const Rules& rules) {
+    const bool is_symmetric = !rules.symmetric_images.empty();
+    if (is_symmetric && can_fold(rules)) return symmetric_tours(rules, {});
     Sum sum;
     const auto graph = move_graph(rules);
     if (!graph || (rules.closed() && graph->size() < 3)) return sum;
     if (rules.closed()) {
         // One pin only says where each cycle's numbering begins.
-        if (rules.pins.size() > 1) return numbered_cycles(*graph, pins_of(rules, *graph));
+        if (rules.pins.size() > 1 || is_symmetric) return numbered_cycles(rules, *graph);
         sum.add(graph, factor_of_cycles(rules.kind, graph->size()));
         return sum;
     }

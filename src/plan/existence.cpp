@@ -60,13 +60,15 @@ solve::Finding decide(const Rules& rules, std::uint64_t budget, const Run& run) 
         const solve::Decision decision = solve::Decider(cases[at], decider_memory(run), effort).decide({}, share);
         is_impossible &= decision.is_impossible;
         if (!decision.tour) continue;
+        if (!rules.symmetric_images.empty()) return {};
         solve::Tour tour = tour_of(rules, cases[at], *decision.tour);
         if (rules.kind != TourKind::not_closed || !rules.board.is_move(tour.back(), tour.front()))
             return {.tour = std::move(tour)};
     }
     if (!is_impossible) return {};
     const bool has_pins = std::ranges::any_of(cases, [](const Problem& problem) { return !problem.pins.empty(); });
-    const bool is_narrow = std::min(rules.board.rows(), rules.board.cols()) <= widest_counted_board;
+    const bool is_narrow =
+        rules.board.is_plain() && std::min(rules.board.rows(), rules.board.cols()) <= widest_counted_board;
     return {.proof = std::string(is_narrow && !has_pins ? solve::proof_by_count : solve::proof_by_search)};
 }
 

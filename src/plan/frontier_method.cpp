@@ -152,6 +152,8 @@ private:
 
 std::optional<std::string> frontier_obstacle(const CountPlan& plan) {
     for (const Term& term : plan.terms.all()) {
+        if (!term.problem.symmetries.empty())
+            return "it does not fold a board by turns other than halves and quarters, nor a cycle with step numbers";
         if (auto obstacle = frontier::obstacle(term.problem)) return obstacle;
     }
     return std::nullopt;

@@ -41,6 +41,7 @@ ListPlan::ListPlan(Rules rules, const Run& run) : rules_(std::move(rules)) {
 
 void ListPlan::add_root(std::optional<Problem> problem, Vertex start) {
     if (!problem) return;
+    require_symmetries(rules_, *problem);
     const Square first = squares_[start];
     const std::vector<Vertex> seconds = adjacency(*problem)[start];
     for (const Symmetry& symmetry : symmetries_) {
@@ -73,7 +74,8 @@ bool ListPlan::is_lowest(std::span<const Square> tour) const {
         if (rules_.is_free_cycle()) from = std::ranges::find(tour, tour.front(), symmetry) - tour.begin();
         for (const Square square : tour) {
             if (symmetry(tour[from]) != square) return square < symmetry(tour[from]);
-            from = (from + (symmetry.reverses ? length - 1 : 1)) % length;
+            from += symmetry.reverses ? length - 1 : 1;
+            from -= from < length ? 0 : length;
         }
         return true;
     });
@@ -99,7 +101,8 @@ TourBatch ListPlan::tours_of(std::span<const std::uint8_t> paths) const {
 
 std::optional<Question> ListPlan::question_of(const search::Prefix& prefix) const {
     const Problem& problem = roots_[prefix.problem].problem;
-    if (has_ties_ || !problem.pins.empty() || (!rules_.closed() && !symmetries_.empty())) return std::nullopt;
+    if (has_ties_ || !problem.pins.empty() || !problem.symmetries.empty() || (!rules_.closed() && !symmetries_.empty()))
+        return std::nullopt;
     Rules rules = rules_;
     rules.equivalence = Equivalence::directed;
     rules.entry.reset();

@@ -96,6 +96,18 @@ void exclude_closing_ends(const Board& board, Problem& problem, Vertex start) {
     for (const Square square : board.moves(problem.squares[start])) problem.may_end[vertex_at(problem, square)] = false;
 }
 
+void require_symmetries(const Rules& rules, Problem& paths) {
+    for (const std::vector<Square>& image : rules.symmetric_images)
+        paths.symmetries.push_back(on_vertices(paths, image));
+    paths.closes = rules.closed() && !paths.symmetries.empty();
+}
+
+Permutation on_vertices(const Problem& problem, const std::vector<Square>& image) {
+    Permutation result;
+    for (const Square square : problem.squares) result.push_back(vertex_at(problem, image[square]));
+    return result;
+}
+
 Problem reversed(Problem problem) {
     std::swap(problem.may_start, problem.may_end);
     std::reverse(problem.pins.begin(), problem.pins.end());

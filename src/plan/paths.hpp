@@ -28,6 +28,13 @@ std::optional<Problem> starting_on(Problem problem, Vertex start);
 /// Rules out as ends the squares one move of the piece from `start`, whether or not that move is allowed.
 void exclude_closing_ends(const Board& board, Problem& problem, Vertex start);
 
+/// Has the search keep to the tours that have the rules' symmetries. The paths are on all of the board's squares, and
+/// stand for cycles if the rules are closed.
+void require_symmetries(const Rules& rules, Problem& paths);
+
+/// A map of indices as one of the problem's vertices.
+Permutation on_vertices(const Problem& problem, const std::vector<Square>& image);
+
 /// The same paths, backward.
 Problem reversed(Problem problem);
 

@@ -41,12 +41,12 @@ constexpr double long_search = 1e7;
 
 /// The plan's terms as the search takes them: one root for each start that is not the mirror image of an earlier one.
 struct Roots {
-    /// Problems on the same squares get one order, so that they can share the memo table.
+    /// Problems on the same squares, with the same symmetries, get one order, so that they can share the memo table.
     Roots(const CountPlan& plan, std::uint64_t order_steps, bool backward, Run& run) {
-        std::map<std::vector<Square>, search::Sweep> sweeps;
+        std::map<std::pair<std::vector<Square>, std::vector<Permutation>>, search::Sweep> sweeps;
         Terms terms = plan.terms.emptied();
         for (const auto& [problem, term_factors] : plan.terms.all()) {
-            const auto [found, is_new] = sweeps.try_emplace(problem.squares);
+            const auto [found, is_new] = sweeps.try_emplace({problem.squares, problem.symmetries});
             search::Sweep& sweep = found->second;
             if (is_new) sweep = search::find_sweep(problem, sweeps.size() == 1 ? order_steps : 0, run);
             if (is_new && backward) std::reverse(sweep.order.begin(), sweep.order.end());
@@ -60,7 +60,7 @@ struct Roots {
         }
         std::map<double, double> roots_of_sweep;
         for (const Term& term : terms.all()) {
-            const search::Sweep& sweep = sweeps.at(term.problem.squares);
+            const search::Sweep& sweep = sweeps.at({term.problem.squares, term.problem.symmetries});
             roots.push_back({term.problem, sweep.order});
             factors.push_back(term.factors);
             ++roots_of_sweep[sweep.cost];

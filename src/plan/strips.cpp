@@ -11,7 +11,8 @@ struct PlainStrip {
     static std::optional<PlainStrip> of(const Question& question, std::uint32_t length) {
         const Board& board = question.board;
         const Question plain{Board(board.rows(), board.cols(), board.piece()), question.kind, question.equivalence};
-        if (question != plain || question.equivalence == Equivalence::up_to_symmetry) return std::nullopt;
+        if (!board.is_plain() || question != plain || question.equivalence == Equivalence::up_to_symmetry)
+            return std::nullopt;
         if (board.rows() != length && board.cols() != length) return std::nullopt;
         return PlainStrip{board.size() / length, board.piece(), question.kind, question.equivalence};
     }

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 
+#include "base/fail.hpp"
 #include "board/check.hpp"
 #include "board/move_graph.hpp"
+#include "graph/group.hpp"
 #include "plan/directed.hpp"
 #include "plan/paths.hpp"
 #include "plan/quotient.hpp"
@@ -34,19 +37,12 @@ Sum by_trying_every_order(const Rules& rules, std::span<const Symmetry> group) {
     return sum;
 }
 
-/// How often a symmetry must be applied to bring a square back.
-std::size_t period(const Symmetry& symmetry, Square square) {
-    std::size_t steps = 1;
-    for (Square at = symmetry(square); at != square; at = symmetry(at)) ++steps;
-    return steps;
-}
-
 /// Shifting the steps moves every square equally far along the tour. So the turns must be the powers of one turn, all
 /// of whose orbits are full; this finds such a one.
 const Symmetry* generating_turn(const Problem& graph, std::span<const Symmetry> group) {
     const auto turns = static_cast<std::size_t>(std::ranges::count(group, false, &Symmetry::reverses));
     for (const Symmetry& turn : group) {
-        const auto is_full = [&](Square square) { return period(turn, square) == turns; };
+        const auto is_full = [&](Square square) { return turn.period(square) == turns; };
         if (!turn.reverses && std::ranges::all_of(graph.squares, is_full)) return &turn;
     }
     return nullptr;
@@ -110,7 +106,7 @@ private:
     bool generate_group(const Symmetry& one, const Symmetry& other) const {
         Symmetry turn = one;
         for (Square& square : turn.image) square = other(square);
-        return 2 * period(turn, graph_.squares.front()) == group_.size();
+        return 2 * turn.period(graph_.squares.front()) == group_.size();
     }
 
     void find_centres() {
@@ -224,9 +220,19 @@ private:
     std::vector<Centre> compulsory_;
 };
 
-}  // namespace
+/// Weights of 1 and -1 cannot tell which cycles of a board folded in three, or more than four, unfold to one. But such
+/// a turn can only shift the steps of a cycle whose moves it keeps, and a mirror that undoes it can only reverse them.
+Sum cycles_with_kept_moves(Problem graph, std::span<const Symmetry> group, const Symmetry& turn) {
+    graph.symmetries = {on_vertices(graph, turn.image)};
+    if (const auto mirror = std::ranges::find(group, true, &Symmetry::reverses); mirror != group.end())
+        graph.symmetries.push_back(on_vertices(graph, mirror->image));
+    Sum sum;
+    sum.add(std::move(graph), factor_of_cycles(TourKind::closed, 0));
+    return sum;
+}
 
-Sum symmetric_tours(const Rules& rules, std::span<const Symmetry> group) {
+/// For rules without symmetries of their own, whose constraints the group preserves.
+Sum kept_tours(const Rules& rules, std::span<const Symmetry> group) {
     if (group.size() == 1) return directed_tours(rules);
     // No tour is its own reverse, and mirroring the steps twice must bring every square back.
     const auto is_no_mirror = [&](const Symmetry& symmetry) {
@@ -240,8 +246,67 @@ Sum symmetric_tours(const Rules& rules, std::span<const Symmetry> group) {
     if (graph) graph = with_pins(as_paths(*graph), pins_of(rules, *graph));
     const Symmetry* turn = graph ? generating_turn(*graph, group) : nullptr;
     if (turn == nullptr || (turn->moves_squares() && !rules.is_free_cycle())) return {};
+    if (const std::size_t turns = turn->period(graph->squares.front()); turns == 3 || turns > 4)
+        return cycles_with_kept_moves(move_graph(rules).value(), group, *turn);
     if (std::ranges::none_of(group, &Symmetry::reverses)) return turned_cycles(*graph, group, *turn);
     return MirroredTours(rules, *graph, group).count();
+}
+
+/// All products of the symmetries, identity first. Reversal is taken as the exchange of two more indices.
+std::vector<Symmetry> generated_by(std::span<const Symmetry> generators) {
+    const auto size = static_cast<Square>(generators.front().image.size());
+    std::vector<Permutation> longer;
+    for (const auto& [image, reverses] : generators) {
+        Permutation& one = longer.emplace_back(image);
+        one.insert(one.end(), {reverses ? size + 1 : size, reverses ? size : size + 1});
+    }
+    std::vector<Symmetry> group;
+    for (const Permutation& member : generated_group(size + 2, longer).members)
+        group.push_back({{member.begin(), member.begin() + size}, member.back() == size});
+    return group;
+}
+
+/// A tour that the group keeps meets the images of the constraints too. Those may clash, and then leave no tour.
+Rules with_images_of_constraints(const Rules& rules, std::span<const Symmetry> group) {
+    std::set<StepNumber> pins;
+    std::set<Move> required;
+    std::set<Move> forbidden;
+    for (const Symmetry& symmetry : group) {
+        for (const auto [step, square] : rules.pins)
+            pins.insert({symmetry.reverses ? rules.board.size() + 1 - step : step, symmetry(square)});
+        for (const Move move : rules.required) required.insert(symmetry(move));
+        for (const Move move : rules.forbidden) forbidden.insert(symmetry(move));
+    }
+    Rules result({rules.board, rules.kind});
+    result.pins.assign(pins.begin(), pins.end());
+    result.required.assign(required.begin(), required.end());
+    result.forbidden.assign(forbidden.begin(), forbidden.end());
+    return result;
+}
+
+}  // namespace
+
+Sum symmetric_tours(const Rules& rules, std::span<const Symmetry> group) {
+    const auto& images = rules.symmetric_images;
+    if (images.empty()) return kept_tours(rules, group);
+    if (!can_fold(rules)) {
+        if (group.size() == 1) return directed_tours(rules);
+        refuse(
+            "symmetric cycles with these step numbers cannot be counted by class; leave out "
+            "`equivalence=up_to_symmetry`, or use `list()`");
+    }
+    // Each of the rules' symmetries either reverses a tour or does not, and never both.
+    Sum sum;
+    for (unsigned reversing = 0; reversing < 1U << images.size(); ++reversing) {
+        std::vector<Symmetry> generators(group.begin(), group.end());
+        for (std::size_t at = 0; at < images.size(); ++at)
+            generators.push_back({images[at], (reversing >> at & 1) != 0});
+        const std::vector<Symmetry> whole = generated_by(generators);
+        Sum part = kept_tours(with_images_of_constraints(rules, whole), whole);
+        std::ranges::move(part.summands, std::back_inserter(sum.summands));
+        sum.constant += part.constant;
+    }
+    return sum;
 }
 
 }  // namespace ktour::plan

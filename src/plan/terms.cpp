@@ -38,6 +38,7 @@ bool is_image(const Problem& problem, const Relabelling& image, const Problem& t
         problem.edges.size() != target.edges.size()) {
         return false;
     }
+    if (!problem.symmetries.empty() || !target.symmetries.empty()) return false;
     for (Vertex vertex = 0; vertex < problem.may_start.size(); ++vertex) {
         if (problem.may_start[vertex] != target.may_start[image[vertex]]) return false;
         if (problem.may_end[vertex] != target.may_end[image[vertex]]) return false;

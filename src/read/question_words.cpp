@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "board/notation.hpp"
 #include "formats/question_json.hpp"
+#include "ktour/graph_file.hpp"
 #include "ktour/text.hpp"
 
 namespace ktour {
@@ -39,6 +40,8 @@ struct QuestionWord {
 /// In the order in which they take effect. parse_board() has used those that do nothing here.
 constexpr auto question_words = std::to_array<QuestionWord>({
     {"hole", [](Question&, std::string_view) {}},
+    {"graph", [](Question&, std::string_view) {}},
+    {"wrap", [](Question& to, std::string_view text) { to.board.set_wrap(parse_wrap(text)); }},
     {"piece", [](Question& to, std::string_view text) { to.board.set_piece(Piece::parse(text)); }},
     {"remove", remove_squares},
     {"start", [](Question& to, std::string_view text) { set_tour_end(to, to.start, 1, text); }},
@@ -46,6 +49,7 @@ constexpr auto question_words = std::to_array<QuestionWord>({
     {"prefix", [](Question& to, std::string_view text) { to.prefix = parse_squares(to.board, text); }},
     {"require", [](Question& to, std::string_view text) { add_moves(to.board, to.required, text); }},
     {"forbid", [](Question& to, std::string_view text) { add_moves(to.board, to.forbidden, text); }},
+    {"symmetric", [](Question& to, std::string_view text) { to.symmetric.push_back(parse_symmetric(text)); }},
     {"closed", [](Question& to, std::string_view) { to.kind = TourKind::closed; }},
     {"not-closed", [](Question& to, std::string_view) { to.kind = TourKind::not_closed; }},
     {"undirected", [](Question& to, std::string_view) { to.equivalence = Equivalence::undirected; }},
@@ -60,6 +64,11 @@ std::string hole_chars_of(const QuestionWords& words) {
 }  // namespace
 
 Question parse_board(const std::string& board, const QuestionWords& words, const RunOptions& options) {
+    if (const auto graph = words.find("graph"); graph != words.end()) {
+        if (!board.empty()) refuse("`graph` takes the place of the board, so leave out {}", quote(board));
+        if (words.contains("hole")) refuse("`hole` is for board files; to leave out a vertex, use `remove=NAME`");
+        return {read_graph_file(graph->second, options)};
+    }
     if (const auto size = parse_board_size(board)) {
         if (size->is_range()) refuse("only `count()` takes a range such as {}; give one size", quote(board));
         if (words.contains("hole")) refuse("`hole` is for board files; to make a hole in {}, use `remove=SQ`", board);

@@ -57,18 +57,25 @@ Question overlay(Question recorded, const std::optional<Question>& asked) {
     if (!asked) return recorded;
     const Board& board = asked->board;
     // A bare size leaves the recorded holes as they are. On another shape, the recorded squares would mean nothing.
-    const bool is_same_shape = board.rows() == recorded.board.rows() && board.cols() == recorded.board.cols() &&
-                               (board.size() == board.frame_size() || board.holes() == recorded.board.holes());
-    const Piece piece = board.piece() == Piece() ? recorded.board.piece() : board.piece();
+    const Board was = recorded.board;
+    Board holed = board;
+    const bool is_same_frame = board.kind() == was.kind() && board.layers() == was.layers() &&
+                               board.rows() == was.rows() && board.cols() == was.cols();
+    for (const Square hole : is_same_frame&& board.size() == board.frame_size() ? was.holes() : std::vector<Square>())
+        holed.remove(hole);
+    const bool is_graph = board.kind() == Board::Kind::graph;
+    const bool is_same_shape = is_same_frame && (is_graph ? holed == was : holed.holes() == was.holes());
     if (!is_same_shape) recorded = {board, recorded.kind, recorded.equivalence};
-    recorded.board.set_piece(piece);
+    if (!is_graph) recorded.board.set_piece(board.piece() == Piece() ? was.piece() : board.piece());
+    if (board.kind() == Board::Kind::rectangle)
+        recorded.board.set_wrap(board.wrap() == Wrap::none ? was.wrap() : board.wrap());
 
     const Question defaults{Board(1, 1)};
     const auto take = [&](auto... members) {
         ((recorded.*members = (*asked).*members == defaults.*members ? recorded.*members : (*asked).*members), ...);
     };
     take(&Question::kind, &Question::equivalence, &Question::start, &Question::end, &Question::prefix, &Question::steps,
-         &Question::required, &Question::forbidden);
+         &Question::required, &Question::forbidden, &Question::symmetric);
     return recorded;
 }
 

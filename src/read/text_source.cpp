@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "read/limits.hpp"
+#include "read/named_source.hpp"
 #include "read/plain_text.hpp"
 #include "read/text_rows.hpp"
 #include "read/tour_source.hpp"
@@ -198,6 +199,10 @@ private:
 }  // namespace
 
 std::unique_ptr<TourSource> open_text(ByteSource& bytes, Given given) {
+    // The grids of a box's layers, one below the other, are the grid of its frame.
+    const Board::Kind kind = given.question ? given.question->board.kind() : Board::Kind::rectangle;
+    if (kind == Board::Kind::graph || (kind == Board::Kind::box && given.form != Form::grid))
+        return open_named_text(bytes, std::move(given));
     return std::make_unique<TextSource>(bytes, std::move(given));
 }
 

@@ -61,7 +61,7 @@ Plan plan_steps(const CoverGraph& graph, const std::vector<Vertex>& order) {
     return plan;
 }
 
-/// At most 1 + 9 + 36, since a square has at most eight moves and an end. Their order numbers the covers.
+/// At most 1 + 10 + 45, since a square has at most nine moves and an end. Their order numbers the covers.
 std::vector<Choice> choices_among(const std::vector<Touch>& later, int need, int earlier) {
     std::vector<Choice> choices{{}};
     for (std::size_t one = 0; one < later.size(); ++one) {

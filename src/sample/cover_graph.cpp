@@ -7,7 +7,11 @@
 namespace ktour::sampling {
 
 CoverGraph::CoverGraph(const Rules& rules)
-    : squares(rules.board.squares()), neighbours(squares.size()), need(squares.size(), 2), sign(squares.size()) {
+    : squares(rules.board.squares()),
+      is_laid_out(rules.board.is_plain()),
+      neighbours(squares.size()),
+      need(squares.size(), 2),
+      sign(squares.size()) {
     const MoveTable moves(rules);
     const Colouring colouring(rules.board, moves);
     const auto vertex_on = [&](Square square) {
@@ -47,6 +51,12 @@ CoverGraph::CoverGraph(const Rules& rules)
     } else {
         add_free_ends(0, free_ends, may_end);
     }
+}
+
+bool CoverGraph::suits(const Rules& rules) {
+    constexpr std::size_t most_cover_moves = 9;
+    const auto is_crowded = [&](Square square) { return rules.board.moves(square).size() > most_cover_moves; };
+    return rules.symmetric_images.empty() && std::ranges::none_of(rules.board.squares(), is_crowded);
 }
 
 void CoverGraph::add_free_ends(int sign_of_squares, int ends, const std::vector<bool>& may_end) {

@@ -20,7 +20,12 @@ struct CoverGraph {
     std::uint32_t size() const { return static_cast<std::uint32_t>(need.size()); }
     bool is_square(Vertex vertex) const { return vertex < squares.size(); }
 
+    /// Whether the tables take a question. They know no symmetry, and give each step at most 64 choices.
+    static bool suits(const Rules& rules);
+
     std::vector<Square> squares;
+    /// Whether the board is plain, so that its rows and columns are good orders.
+    bool is_laid_out;
     /// The moves that every tour makes. They are not among the edges, and `need` leaves them out.
     std::vector<Edge> forced;
     std::vector<std::vector<Vertex>> neighbours;

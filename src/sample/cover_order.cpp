@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "base/random.hpp"
+#include "graph/group.hpp"
+#include "graph/lines.hpp"
 
 namespace ktour::sampling {
 namespace {
@@ -110,18 +111,30 @@ CostedOrder annealed(CostedOrder order, std::uint32_t squares, std::uint64_t tri
     return order;
 }
 
+/// The better of rows and columns, or else a narrow line. The joints come last.
+CostedOrder first_order(const CoverGraph& graph, std::uint32_t cols) {
+    const std::size_t squares = graph.squares.size();
+    std::vector<Vertex> vertices = identity(graph.size());
+    if (!graph.is_laid_out) {
+        constexpr std::size_t lines = 8;
+        Adjacency moves(graph.neighbours.data(), graph.neighbours.data() + squares);
+        for (std::vector<Vertex>& list : moves)
+            std::erase_if(list, [&](Vertex other) { return !graph.is_square(other); });
+        std::ranges::copy(narrow_lines(moves, lines).front(), vertices.begin());
+        return {graph, vertices};
+    }
+    CostedOrder by_rows(graph, vertices);
+    std::ranges::stable_sort(std::span(vertices).first(squares), {},
+                             [&](Vertex vertex) { return graph.squares[vertex] % cols; });
+    CostedOrder by_cols(graph, vertices);
+    return std::move(by_cols.cost() < by_rows.cost() ? by_cols : by_rows);
+}
+
 }  // namespace
 
 Ordering order_vertices(const CoverGraph& graph, std::uint32_t cols, const Run& run) {
     const auto squares = static_cast<std::uint32_t>(graph.squares.size());
-    std::vector<Vertex> vertices(graph.size());
-    std::iota(vertices.begin(), vertices.end(), 0);
-    const CostedOrder by_rows(graph, vertices);
-    std::ranges::stable_sort(vertices.begin(), vertices.begin() + squares, {},
-                             [&](Vertex vertex) { return graph.squares[vertex] % cols; });
-    const CostedOrder by_cols(graph, vertices);
-    const CostedOrder& sweep = by_cols.cost() < by_rows.cost() ? by_cols : by_rows;
-
+    const CostedOrder sweep = first_order(graph, cols);
     Random random(0);
     CostedOrder best = sweep;
     for (int restart = 0; restart < restarts; ++restart) {

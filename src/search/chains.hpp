@@ -7,6 +7,8 @@
 //   - a square that has its two moves takes no other (saturate);
 //   - the move between a chain's two ends would close a short cycle, unless it is the last (keep_from_closing);
 //   - a square with no move to spare must take all that it has left (propagate), and one with too few kills the branch.
+//
+// Where tours must be symmetric, a move also brings its images with it (mirror). That searches the folded board.
 #pragma once
 
 #include <algorithm>
@@ -54,8 +56,9 @@ public:
             const unsigned moves =
                 graph.neighbours[vertex].count() + graph.neighbours[joint].has(vertex) + loose_.has(vertex);
             if (moves < 2) kill();
+            const unsigned spare = std::min(moves, Graph<Words>::most_counted_moves + 1) - 2;
             for (unsigned digit = 0; digit < spare_.size(); ++digit) {
-                spare_[digit] |= graph.bit[vertex].only_if(((moves - 2) >> digit & 1) != 0);
+                spare_[digit] |= graph.bit[vertex].only_if((spare >> digit & 1) != 0);
             }
         }
         for (const auto& [from, to] : graph.required) require(graph, trail, from, to);
@@ -101,7 +104,8 @@ public:
         mate_[tail] = head;
         const Set starved = saturate(graph, from, graph.bit[to] | graph.bit[head], fills_from) |
                             saturate(graph, to, graph.bit[from] | graph.bit[tail], fills_to) |
-                            keep_from_closing(graph.bit[head] | graph.bit[tail], ends_touch & (fills_from | fills_to));
+                            keep_from_closing((graph.bit[head] | graph.bit[tail]) - graph.crowded,
+                                              ends_touch & (fills_from | fills_to));
         if (starved.any()) kill();
     }
 
@@ -139,7 +143,49 @@ public:
         }
     }
 
+    /// Goes on from propagate() with the rules that few graphs need. They had been applied when the squares `open` and
+    /// `loose` were so. It works on a copy, so that a caller can keep its own state in registers.
+    [[gnu::noinline]] static Chains with_slow_rules(Chains chains, const Graph<Words>& graph, Trail<Words>& trail,
+                                                    Set open, Set loose) {
+        while (chains.status_ != Status::dead && (open != chains.open_ || loose != chains.loose_)) {
+            Set changed = (open ^ chains.open_) | (loose ^ chains.loose_);
+            open = chains.open_;
+            loose = chains.loose_;
+            while (changed.any() && !graph.symmetries.empty()) {
+                const unsigned from = changed.pop();
+                for (unsigned move = 0; move < (open.has(from) ? 1U : 2U); ++move) {
+                    if (from < trail[from][move]) chains.mirror(graph, trail, from, trail[from][move]);
+                }
+            }
+            for (Set crowded = graph.crowded & chains.open_; crowded.any();)
+                chains.examine(graph, trail, crowded.pop());
+            chains.propagate(graph, trail);
+        }
+        return chains;
+    }
+
 private:
+    /// Makes a move's images. Where the path stands for a cycle, its end's move to the joint is one to the start.
+    void mirror(const Graph<Words>& graph, Trail<Words>& trail, unsigned from, unsigned to) {
+        const bool closes = graph.problem->closes;
+        if (closes && from == graph.start && to == joint) return;
+        for (const Permutation& image : graph.symmetries) {
+            unsigned one = image[from];
+            unsigned other = image[closes && to == joint ? graph.start : to];
+            if (closes && one == graph.start) std::swap(one, other);
+            if (closes && other == graph.start && !graph.neighbours[other].has(one)) other = joint;
+            require(graph, trail, one, other);
+        }
+    }
+
+    /// The third rule for a crowded square, whose counter stays full.
+    void examine(const Graph<Words>& graph, Trail<Words>& trail, unsigned square) {
+        if (status_ != Status::undecided || !open_.has(square)) return;
+        const unsigned moves = targets(graph, square).count() + may_end_on(graph, square) + loose_.has(square);
+        if (moves < 2) kill();
+        if (moves == 2) join(graph, trail, square, targets(graph, square).lowest());
+    }
+
     /// Takes one spare move from each of the squares, and returns those that had none.
     Set spend(Set squares) {
         for (Set& digit : spare_) {
@@ -151,7 +197,7 @@ private:
 
     /// A square that has just got its second move is lost to its neighbours, but for those `settled` with it already.
     Set saturate(const Graph<Words>& graph, unsigned square, Set settled, bool is_full) {
-        return spend(((graph.neighbours[square] & open_) - settled).only_if(is_full));
+        return spend(((graph.neighbours[square] & open_) - settled - graph.crowded).only_if(is_full));
     }
 
     Set keep_from_closing(Set ends, bool have_move_between) { return spend(ends.only_if(have_move_between)); }

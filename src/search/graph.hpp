@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "graph/problem.hpp"
+#include "graph/group.hpp"
 #include "search/bitboard.hpp"
 
 namespace ktour::search {
@@ -20,6 +20,9 @@ struct Graph {
 
     /// The joint has no bit, so that 64 squares still fit one word. It is what lowest() gives for an empty set.
     static constexpr unsigned joint = Set::capacity;
+
+    /// The counters of spare moves hold so many moves, and the joint's.
+    static constexpr unsigned most_counted_moves = 8;
 
     /// Renumbers the vertices so that they rise along `order`. A path problem must have exactly one start.
     Graph(const Problem& source, std::span<const Vertex> order)
@@ -42,6 +45,11 @@ struct Graph {
         if (!source.is_cycle) place_ends();
         if (!source.is_cycle) narrow_steps();
         if (!is_connected(source) || !colours_balance()) allows_tours = false;
+        for (unsigned vertex = 0; vertex < size; ++vertex)
+            crowded |= bit[vertex].only_if(neighbours[vertex].count() > most_counted_moves);
+        for (const Permutation& image : source.symmetries)
+            symmetries.emplace_back(composed(composed(original, image), renumbered)).resize(joint + 1, joint);
+        has_slow_rules = crowded.any() || !symmetries.empty();
     }
 
     const Problem* problem;
@@ -56,6 +64,12 @@ struct Graph {
     std::vector<std::array<unsigned, 2>> required;
     bool is_weighted = false;
     bool allows_tours = true;
+    /// The squares with more moves than are counted.
+    Set crowded;
+    /// Each fixes the joint.
+    std::vector<Permutation> symmetries;
+    /// Whether there are any of those two.
+    bool has_slow_rules = false;
 
     /// For a path: its start, and at each position the squares that it may be on and those that it must have seen.
     unsigned start = joint;

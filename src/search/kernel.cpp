@@ -36,6 +36,7 @@ auto run_with([[maybe_unused]] InstructionSet instructions, const Body& body) {
 bool same_family(const Root& one, const Root& other) {
     const auto same_ends = [](const Edge& x, const Edge& y) { return x.a == y.a && x.b == y.b; };
     return one.problem.pins.empty() && other.problem.pins.empty() && one.order == other.order &&
+           one.problem.symmetries == other.problem.symmetries && one.problem.closes == other.problem.closes &&
            one.problem.size() == other.problem.size() && one.problem.may_end == other.problem.may_end &&
            std::ranges::equal(one.problem.edges, other.problem.edges, same_ends);
 }
@@ -88,6 +89,11 @@ public:
     void replace_memo(std::size_t bytes) override { memo_ = Memo<Words>(bytes); }
 
     std::vector<Prefix> children(const Prefix& prefix) const override { return live_children(tree_of(prefix), prefix); }
+
+    std::vector<Vertex> tour(const Prefix& prefix) const override {
+        Tree<Words> tree = tree_of(prefix);
+        return tree.find(prefix).status() == Status::complete ? tree.tour() : std::vector<Vertex>();
+    }
 
     TreeSize estimate(const Prefix& prefix, unsigned walks, const std::function<void()>& poll) const override {
         return estimate_subtree(tree_of(prefix), prefix, walks, poll);

@@ -62,6 +62,8 @@ public:
 
     /// Prefixes that divide this one's tours among them, in order. A whole tour gives itself.
     virtual std::vector<Prefix> children(const Prefix& prefix) const = 0;
+    /// The vertices in order, if the prefix leaves only one way to go on; else none.
+    virtual std::vector<Vertex> tour(const Prefix& prefix) const = 0;
     /// `poll` is called before each walk, and may throw.
     virtual TreeSize estimate(const Prefix& prefix, unsigned walks, const std::function<void()>& poll = {}) const = 0;
 };

@@ -116,6 +116,7 @@ private:
                                        std::uint64_t limit) {
         Entry& entry = entry_of(node);
         if (entry.unvisited != node.unvisited || entry.place != place_of(node, problem)) return false;
+        if (!tree.graph().symmetries.empty()) return false;  // the completions depend on the whole path
         if (entry.count == 0) return true;
         if (entry.begin < oldest_ || end_ + entry.count > limit) return false;
         const std::size_t length = length_;

@@ -40,6 +40,7 @@ struct MemoKey {
         const bool by_path = tree.follows_head(node);
         const std::uint64_t size = by_path ? node.unvisited.count() : chains.moves_left();
         const std::uint64_t stamp = (size << family_bits | family) << pairing_bits;
+        if (by_path && !tree.graph().symmetries.empty()) return {};  // the path's images matter too
         if (by_path) return {node.unvisited, {}, stamp | (node.head + 1U)};
         return {chains.open(), chains.loose(), stamp | pairing_number(tree.graph(), chains)};
     }

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "base/random.hpp"
+#include "graph/group.hpp"
+#include "graph/lines.hpp"
 #include "search/bitboard.hpp"
 #include "search/kernel.hpp"
 
@@ -116,8 +119,10 @@ private:
     std::vector<Border> trial_;
 };
 
-/// By rows, by columns and by diagonals.
+/// By rows, by columns and by diagonals, if there are any.
 std::vector<std::vector<Vertex>> plain_orders(const Problem& problem) {
+    constexpr std::size_t lines = 4;
+    if (problem.cols == 0) return narrow_lines(adjacency(problem), lines);
     std::vector<std::vector<Vertex>> orders;
     for (const auto& [by_row, by_col] : {std::pair(1U, 0U), std::pair(0U, 1U), std::pair(1U, 1U)}) {
         std::vector<std::uint32_t> line;
@@ -148,9 +153,33 @@ Sweep best_sweep(const Problem& problem, std::uint64_t steps, Run& run) {
     return *std::ranges::min_element(sweeps, {}, &Sweep::cost);
 }
 
+/// A square's images are decided with it, so they stand together in the order of the folded board.
+Sweep folded_sweep(const Problem& problem, std::uint64_t steps, Run& run) {
+    const std::vector<Permutation> group = generated_group(problem.size(), problem.symmetries).members;
+    Problem folded{.cols = 0};
+    std::vector<Vertex> orbit(problem.size(), problem.size());
+    for (Vertex vertex = 0; vertex < problem.size(); ++vertex) {
+        if (orbit[vertex] < problem.size()) continue;
+        for (const Permutation& image : group) orbit[image[vertex]] = folded.size();
+        folded.squares.push_back(vertex);
+    }
+    std::set<std::pair<Vertex, Vertex>> edges;
+    for (const Edge& edge : problem.edges) {
+        if (orbit[edge.a] != orbit[edge.b]) edges.insert(std::minmax(orbit[edge.a], orbit[edge.b]));
+    }
+    for (const auto& [a, b] : edges) folded.edges.push_back({a, b});
+
+    const Sweep sweep = find_sweep(folded, steps, run);
+    const Permutation place = inverted(sweep.order);
+    std::vector<Vertex> order = identity(problem.size());
+    std::ranges::stable_sort(order, {}, [&](Vertex vertex) { return place[orbit[vertex]]; });
+    return {order, sweep.cost};
+}
+
 }  // namespace
 
 Sweep find_sweep(const Problem& problem, std::uint64_t steps, Run& run) {
+    if (!problem.symmetries.empty()) return folded_sweep(problem, steps, run);
     const auto find = problem.size() <= Bitboard<1>::capacity ? best_sweep<1> : best_sweep<max_squares / 64>;
     return find(problem, steps, run);
 }

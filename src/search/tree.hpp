@@ -21,8 +21,8 @@ enum class Purpose { count, list };
 
 /// A node's branches: each way to give `square` all the moves that it lacks.
 struct Choices {
-    /// Eight moves, and the joint.
-    static constexpr unsigned max_targets = 9;
+    /// A square's moves, and the joint.
+    static constexpr unsigned max_targets = Board::max_moves + 1;
 
     /// The places in `targets` of each pair, ordered so that the pairs of the first n targets come first.
     static constexpr auto pairs = [] {
@@ -74,7 +74,7 @@ public:
             const unsigned to = link.to == link.from ? joint : graph_.renumbered[link.to];
             node.chains.require(graph_, trail_, graph_.renumbered[link.from], to);
         }
-        settle(node);
+        settle(node, graph_.all, {});
         return node;
     }
 
@@ -100,9 +100,11 @@ public:
     /// Turns a copy of a node into its child.
     [[gnu::always_inline]] void descend(Node& node, const Choices& choices, unsigned branch) {
         const auto [first, second] = Choices::pairs[branch];
+        const Set open = node.chains.open();
+        const Set loose = node.chains.loose();
         node.chains.join(graph_, trail_, choices.square, choices.targets[choices.needs_two ? first : branch]);
         if (choices.needs_two) node.chains.require(graph_, trail_, choices.square, choices.targets[second]);
-        settle(node);
+        settle(node, open, loose);
     }
 
     /// The prefix of that child.
@@ -131,8 +133,11 @@ public:
 private:
     unsigned after(unsigned before, unsigned vertex) const { return trail_[vertex][0] ^ trail_[vertex][1] ^ before; }
 
-    [[gnu::always_inline]] void settle(Node& node) {
+    /// Draws the consequences of the moves since the squares `open` and `loose` were so.
+    [[gnu::always_inline]] void settle(Node& node, Set open, Set loose) {
         node.chains.propagate(graph_, trail_);
+        if (graph_.has_slow_rules) [[unlikely]]
+            node.chains = Chains<Words>::with_slow_rules(node.chains, graph_, trail_, open, loose);
         if (follows_head(node) && node.status() != Status::dead) follow(node);
     }
 

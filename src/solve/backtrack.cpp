@@ -1,8 +1,8 @@
 #include "solve/backtrack.hpp"
 
-#include <algorithm>
 #include <utility>
 
+#include "board/check.hpp"
 #include "board/move_table.hpp"
 
 namespace ktour::solve {
@@ -44,16 +44,7 @@ private:
         return step_of_[next] == 0 && (pinned_step_[next] == step || (pinned_step_[next] == 0 && !rules_.pinned(step)));
     }
 
-    bool is_tour() const {
-        if (path_.size() < rules_.board.size()) return false;
-        const bool closes = path_.size() >= 3 && moves_.allowed(path_.back()).contains(path_.front());
-        if (rules_.closed() && !closes) return false;
-        if (rules_.kind == TourKind::not_closed && rules_.board.is_move(path_.back(), path_.front())) return false;
-        return std::ranges::all_of(rules_.required, [&](Move move) {
-            const auto [earlier, later] = std::minmax(step_of_[move.from], step_of_[move.to]);
-            return later - earlier == 1 || (rules_.closed() && later - earlier == path_.size() - 1);
-        });
-    }
+    bool is_tour() { return path_.size() == rules_.board.size() && checker_.is_valid(path_); }
 
     void visit(Square square) {
         effort_.step();
@@ -79,6 +70,7 @@ private:
     Effort& effort_;
     Trace trace_;
     MoveTable moves_;
+    Checker checker_{rules_};
     Tour path_;
     std::vector<MoveTable::Targets> untried_;  // for each square of the path
     std::vector<std::uint32_t> step_of_;       // by index; 0 if unvisited

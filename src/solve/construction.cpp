@@ -186,9 +186,9 @@ private:
 bool is_constructible(const Rules& rules) {
     const Board& board = rules.board;
     const bool only_an_end = rules.pins.size() == 1 && (rules.first() || rules.last());
-    return board.piece() == Piece() && board.size() == board.frame_size() && (rules.pins.empty() || only_an_end) &&
-           rules.required.empty() && rules.forbidden.empty() &&
-           std::max(board.rows(), board.cols()) >= unsigned{least_core_width};
+    return board.is_flat() && rules.symmetric.empty() && board.piece() == Piece() &&
+           board.size() == board.frame_size() && (rules.pins.empty() || only_an_end) && rules.required.empty() &&
+           rules.forbidden.empty() && std::max(board.rows(), board.cols()) >= unsigned{least_core_width};
 }
 
 Tour construct(const Rules& rules, Effort& effort) {

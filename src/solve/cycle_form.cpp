@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graph/lines.hpp"
+
 namespace ktour::solve {
 namespace {
 
 std::vector<Vertex> along_longer_side(const Problem& problem) {
+    if (problem.cols == 0) return narrow_lines(adjacency(problem), 2).front();
     std::vector<Vertex> order(problem.size());
     std::iota(order.begin(), order.end(), 0);
     const auto column = [&](Vertex vertex) { return problem.squares[vertex] % problem.cols; };

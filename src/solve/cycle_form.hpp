@@ -6,8 +6,9 @@
 
 namespace ktour::solve {
 
-/// A problem as a cycle. The squares are numbered along the board's longer side. A path has two joints after them,
-/// tied to each other, of which the first has an edge to each possible start and the second to each possible end.
+/// A problem as a cycle. The squares are numbered along the board's longer side, or a narrow line. A path has two
+/// joints after them, tied to each other, of which the first has an edge to each possible start and the second to each
+/// possible end.
 struct CycleForm {
     /// From this numbering to the problem's, and back.
     std::vector<Vertex> original;

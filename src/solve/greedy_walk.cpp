@@ -1,5 +1,6 @@
 #include "solve/greedy_walk.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace ktour::solve {
@@ -14,6 +15,10 @@ GreedyWalker::GreedyWalker(const Board& board, GreedyRule rule)
 
 template <class Visit>
 void GreedyWalker::for_each_move(Square from, Visit visit) const {
+    if (!board_.is_plain()) {
+        std::ranges::for_each(board_.moves(from), visit);
+        return;
+    }
     const std::uint32_t from_row = board_.row(from);
     const std::uint32_t from_col = board_.col(from);
     for (const Leap leap : leaps_) {

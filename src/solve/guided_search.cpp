@@ -60,17 +60,21 @@ Finding GuidedSearch::attempt(std::uint64_t budget) {
 
 GuidedSearch::Result GuidedSearch::search_from(Square start, std::uint64_t deadline) {
     advance(start);
-    for (std::vector<Choices> stack{choices()}; !stack.empty();) {
+    std::vector<Square> untried;
+    // For each square of the path, how many of those are its own.
+    for (std::vector<std::uint8_t> stack{add_choices(untried)}; !stack.empty();) {
         if (is_complete()) return Result::found;
-        if (stack.back().size == 0) {
+        if (stack.back() == 0) {
             stack.pop_back();
             retreat();
             continue;
         }
         if (effort_.steps() >= deadline) return Result::out_of_budget;
         effort_.step();
-        advance(stack.back().squares[--stack.back().size]);
-        stack.push_back(choices());
+        advance(untried.back());
+        untried.pop_back();
+        --stack.back();
+        stack.push_back(add_choices(untried));
     }
     return Result::exhausted;
 }
@@ -98,40 +102,47 @@ void GuidedSearch::retreat() {
     visited_[from] = false;
 }
 
-GuidedSearch::Choices GuidedSearch::choices() {
-    Choices result;
+/// Adds the moves from the path's last square, the best last, and returns their number.
+std::uint8_t GuidedSearch::add_choices(std::vector<Square>& untried) {
     const Square from = path_.back();
     const auto is_free = [&](Square square) { return !visited_[square]; };
 
     // A square with one way must be the last, and a cycle has no such square. Its first square must keep a way back.
-    if (dead_ends_ > (rules_.closed() ? 0U : 1U)) return result;
+    if (dead_ends_ > (rules_.closed() ? 0U : 1U)) return 0;
     if (rules_.closed()) {
         bool can_return = false;
         for (const Square other : moves_.allowed(path_.front())) can_return = can_return || is_free(other);
-        if (!can_return) return result;
+        if (!can_return) return 0;
     }
 
     // A neighbour that needs its move to this square must come next. A cycle's first square serves two.
     const bool is_last_chance = !rules_.closed() || path_.size() > 1;
     std::optional<Square> urgent;
-    std::array<std::pair<std::uint64_t, Square>, 8> ranked;
+    struct Candidate {
+        unsigned rank;
+        Square square;
+    };
+    std::array<Candidate, Board::max_moves> ranked;
+    std::size_t size = 0;
     std::uint64_t ties = random_.next();
     for (const Square to : moves_.allowed(from)) {
         if (!is_free(to)) continue;
         if (is_last_chance && (moves_.forced(from).contains(to) || ways_[to] <= (may_be_last(to) ? 1 : 2))) {
-            if (urgent) return {};
+            if (urgent) return 0;
             urgent = to;
         }
         if (moves_.forced(from).size() == 2 && !moves_.forced(from).contains(to)) continue;
         // The way back to a cycle's first square counts too, which keeps its neighbours for the end.
-        if (may_enter(from, to)) ranked[result.size++] = {ways_[to] * 256U + (ties = std::rotr(ties, 8)) % 256, to};
+        if (may_enter(from, to))
+            ranked[size++] = {ways_[to] * 256U + static_cast<unsigned>((ties = std::rotr(ties, 8)) % 256), to};
     }
-    const std::span candidates(ranked.data(), std::exchange(result.size, 0));
-    std::ranges::stable_sort(candidates, std::greater{});
-    for (const auto& candidate : candidates) {
-        if (!urgent || candidate.second == *urgent) result.squares[result.size++] = candidate.second;
+    const std::span candidates(ranked.data(), size);
+    std::ranges::sort(candidates, std::greater{}, [](Candidate one) { return std::pair(one.rank, one.square); });
+    const std::size_t before = untried.size();
+    for (const Candidate candidate : candidates) {
+        if (!urgent || candidate.square == *urgent) untried.push_back(candidate.square);
     }
-    return result;
+    return static_cast<std::uint8_t>(untried.size() - before);
 }
 
 bool GuidedSearch::may_enter(Square from, Square to) const {
@@ -165,6 +176,7 @@ bool GuidedSearch::next_pin_is_near(Square square, std::uint32_t step) const {
     if (colouring_.alternates && (colouring_.colour[square] == colouring_.colour[pin->square]) != (moves % 2 == 0)) {
         return false;
     }
+    if (!board.is_plain()) return true;
     const Leap longest = board.piece().leaps().back();
     const std::uint64_t rows = gap(board.row(square), board.row(pin->square));
     const std::uint64_t cols = gap(board.col(square), board.col(pin->square));

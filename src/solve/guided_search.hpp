@@ -21,18 +21,12 @@ public:
     Finding attempt(std::uint64_t budget);
 
 private:
-    /// The moves from one square of the path that are still to be tried, the best last.
-    struct Choices {
-        std::array<Square, 8> squares;
-        unsigned size = 0;
-    };
-
     enum class Result { found, exhausted, out_of_budget };
 
     Result search_from(Square start, std::uint64_t deadline);
     void advance(Square to);
     void retreat();
-    Choices choices();
+    std::uint8_t add_choices(std::vector<Square>& untried);
     bool may_enter(Square from, Square to) const;
     bool may_be_last(Square square) const;
     bool next_pin_is_near(Square square, std::uint32_t step) const;

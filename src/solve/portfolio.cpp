@@ -12,6 +12,7 @@ constexpr std::uint64_t shortest_attempt = 3;
 }  // namespace
 
 Finding try_in_turns(const Rules& rules, Effort& effort, std::uint64_t budget, Seed seed) {
+    if (!rules.symmetric_images.empty()) return {};
     GuidedSearch search(rules, effort, seed);
     effort.poll();
     Patching patching(rules, effort, seed);

@@ -10,7 +10,7 @@
 namespace ktour {
 namespace {
 
-/// A piece has at most eight leaps.
+/// A plain board's piece has at most eight leaps.
 constexpr unsigned leap_bits = 3;
 
 constexpr unsigned entry_number_bits = 40;
@@ -32,8 +32,10 @@ std::uint64_t key_hash(std::string_view key) { return std::hash<std::string_view
 TourKeys::TourKeys(const Rules& rules)
     : rules_(rules),
       group_(class_symmetries(rules)),
+      move_bits_(rules.board.is_plain() ? leap_bits : std::bit_width(rules.board.frame_size())),
       start_bytes_(std::bit_width(rules.board.frame_size() - 1) / 8 + 1),
-      key_bytes_(start_bytes_ + (std::size_t{leap_bits} * (rules.board.size() - 1) + 7) / 8) {
+      key_bytes_(start_bytes_ + (std::size_t{move_bits_} * (rules.board.size() - 1) + 7) / 8) {
+    if (!rules.board.is_plain()) return;
     // On a narrow board two leaps may change the index alike. The square is the same, so either will do.
     for (const Leap leap : rules.board.piece().leaps()) {
         index_changes_.push_back(static_cast<std::uint32_t>(leap.rows) * rules.board.cols() + leap.cols);
@@ -48,18 +50,17 @@ TourKeys::TourKeys(const Rules& rules)
 void TourKeys::pack(std::span<const Square> tour, char* key) const {
     for (std::size_t byte = 0; byte < start_bytes_; ++byte) *key++ = static_cast<char>(tour.front() >> 8 * byte);
     const bool is_small = rules_.board.frame_size() <= small_frame;
-    std::uint32_t bits = 0;
+    const unsigned width = move_bits_;
+    const bool is_plain = rules_.board.is_plain();
+    std::uint64_t bits = 0;
     unsigned held = 0;
     for (std::size_t step = 1; step < tour.size(); ++step) {
         const std::uint32_t change = tour[step] - tour[step - 1];
-        const auto leap = is_small ? leap_of_change_[change + small_frame]
-                                   : std::ranges::find(index_changes_, change) - index_changes_.begin();
-        bits |= static_cast<std::uint32_t>(leap) << held;
-        held += leap_bits;
-        if (held < 8) continue;
-        *key++ = static_cast<char>(bits);
-        bits >>= 8;
-        held -= 8;
+        const auto move = !is_plain  ? tour[step]
+                          : is_small ? leap_of_change_[change + small_frame]
+                                     : std::ranges::find(index_changes_, change) - index_changes_.begin();
+        bits |= static_cast<std::uint64_t>(move) << held;
+        for (held += width; held >= 8; held -= 8, bits >>= 8) *key++ = static_cast<char>(bits);
     }
     if (held > 0) *key = static_cast<char>(bits);
 }

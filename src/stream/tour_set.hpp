@@ -1,5 +1,5 @@
 // Remembers millions of tours exactly. A hash alone could call two tours one, and a standard set spends several times
-// the size of a key on each, so tours are packed to three bits a move and found through a table of their numbers.
+// the size of a key on each, so tours are packed to a few bits a move and found through a table of their numbers.
 #pragma once
 
 #include <array>
@@ -36,6 +36,7 @@ private:
     std::vector<Symmetry> group_;
     std::vector<std::uint32_t> index_changes_;  // what each leap adds to an index
     std::array<std::uint8_t, 2 * small_frame> leap_of_change_{};
+    unsigned move_bits_;  // for a leap, or on a board that is not plain for an index
     std::size_t start_bytes_;
     std::size_t key_bytes_;
 };

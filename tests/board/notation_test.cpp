@@ -18,7 +18,7 @@ TEST(Notation, ReadsSizesAndRanges) {
     EXPECT_EQ(parse_board_size("7")->board(), Board(7, 7));
     EXPECT_EQ(parse_board_size("3x1..100")->board(9), Board(3, 9));
     EXPECT_EQ(parse_board_size("2..4")->board(3), Board(3, 3));
-    for (const char* text : {"5x", "x5", "5x6x7", "box.board", "5.5", ""}) EXPECT_FALSE(parse_board_size(text)) << text;
+    for (const char* text : {"5x", "x5", "5x6x", "box.board", "5.5", ""}) EXPECT_FALSE(parse_board_size(text)) << text;
     for (const char* text : {"3x9..4", "1..2x1..2", "99999999999999999999x2"})
         EXPECT_THROW(parse_board_size(text), Error) << text;
 }

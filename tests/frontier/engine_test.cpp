@@ -115,7 +115,8 @@ TEST(Frontier, FollowsMoreThanSixteenLooseEnds) {
     for (Edge& edge : problem.edges) edge.required = edge.b == edge.a + 1 && edge.a % 8 >= 2 && edge.a % 8 < 5;
     const auto graph = frontier::cycle_graph(problem).value();
     const frontier::SizeModel model(graph, 0);
-    const auto across = cut_around(graph, model, straight_halves(graph, 1).back(), frontier::automorphisms(graph));
+    const auto across =
+        cut_around(graph, model, level_halves(graph, levels_along(graph, 1)).back(), frontier::automorphisms(graph));
     ASSERT_EQ(across.vertices.size(), 20U);
     const Count along = frontier_count(problem);
     EXPECT_GT(along, 0);

@@ -20,10 +20,11 @@ foreach(folder base graph run order frontier board files formats read)
     target_sources(parsers PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+set_source_files_properties(${root}/src/graph/nauty.cpp PROPERTIES UNITY_GROUP nauty)
 target_include_directories(parsers PUBLIC ${root}/include ${root}/src)
 target_compile_definitions(parsers PRIVATE KTOUR_VERSION="0.0.0")
 target_link_libraries(parsers PUBLIC
-    fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD
+    fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD PkgConfig::KTOUR_NAUTY
     Boost::headers nlohmann_json::nlohmann_json)
 
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.cpp)

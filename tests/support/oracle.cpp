@@ -1,6 +1,7 @@
 #include "support/oracle.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <functional>
 #include <set>
@@ -86,8 +87,20 @@ private:
     bool turns() const { return closed_ && steps_.empty(); }
 
     bool adjacent(Square from, Square to) const {
-        const auto leaps = question_.board.piece().leaps();
-        return std::count(leaps.begin(), leaps.end(), Leap{row(to) - row(from), col(to) - col(from)}) > 0;
+        const Board& board = question_.board;
+        if (board.kind() == Board::Kind::graph) return board.is_move(from, to);
+        const int height = static_cast<int>(board.rows() / board.layers());
+        const int up = row(to) / height - row(from) / height;
+        const int down = row(to) % height - row(from) % height;
+        const int right = col(to) - col(from);
+        const bool wraps_rows = board.wrap() == Wrap::rows || board.wrap() == Wrap::both;
+        const bool wraps_cols = board.wrap() == Wrap::cols || board.wrap() == Wrap::both;
+        const auto makes_move = [&](Leap leap) {
+            if (up != 0) return up == leap.rows && down * right == 0 && down + right == leap.cols;
+            return (wraps_rows ? (down - leap.rows) % height : down - leap.rows) == 0 &&
+                   (wraps_cols ? (right - leap.cols) % cols_ : right - leap.cols) == 0;
+        };
+        return from != to && std::ranges::any_of(board.piece().leaps(), makes_move);
     }
 
     void read_steps() {
@@ -110,7 +123,8 @@ private:
     SquareMap transformed(int quarter_turns, bool mirrored) const {
         std::map<Square, std::pair<int, int>> places;
         std::set<int> rows, cols, new_rows, new_cols;
-        for (const Square square : squares_) {
+        for (Square square = 0; square < question_.board.frame_size(); ++square) {
+            if (question_.board.is_flat() && !identity_.contains(square)) continue;
             std::pair place(row(square), mirrored ? -col(square) : col(square));
             for (int turn = 0; turn < quarter_turns; ++turn) place = {place.second, -place.first};
             places[square] = place;
@@ -120,7 +134,8 @@ private:
             new_cols.insert(place.second);
         }
         SquareMap map;
-        for (const auto& [square, place] : places) {
+        for (const Square square : squares_) {
+            const auto place = places.at(square);
             const int to_row = place.first - *new_rows.begin() + *rows.begin();
             const int to_col = place.second - *new_cols.begin() + *cols.begin();
             if (to_col >= cols_ || !identity_.contains(to_row * cols_ + to_col)) return {};
@@ -129,13 +144,62 @@ private:
         return map;
     }
 
+    SquareMap named(Symmetric name) const {
+        constexpr std::array<std::pair<int, bool>, 6> turns = {
+            {{2, false}, {1, false}, {2, true}, {0, true}, {3, true}, {1, true}}};
+        const auto [quarter_turns, mirrored] = turns.at(static_cast<std::size_t>(name));
+        return transformed(quarter_turns, mirrored);
+    }
+
+    /// Tries every image for each square in turn.
+    void add_automorphisms(SquareMap& map, std::vector<SquareMap>& maps) const {
+        if (map.size() == squares_.size()) return maps.push_back(map);
+        const Square square = squares_[map.size()];
+        for (const Square image : squares_) {
+            const auto agrees = [&](const auto& known) {
+                return known.second != image && adjacent(known.first, square) == adjacent(known.second, image);
+            };
+            if (!std::all_of(map.begin(), map.end(), agrees)) continue;
+            map[square] = image;
+            add_automorphisms(map, maps);
+            map.erase(square);
+        }
+    }
+
+    std::vector<SquareMap> maps_of_shape() const {
+        if (question_.equivalence != Equivalence::up_to_symmetry) return {identity_};
+        std::vector<SquareMap> maps;
+        if (SquareMap partial; !question_.board.is_flat()) add_automorphisms(partial, maps);
+        for (int transform = 0; transform < 8 && question_.board.is_flat(); ++transform)
+            maps.push_back(transformed(transform % 4, transform >= 4));
+        return maps;
+    }
+
+    /// Whether the map turns each symmetry that is asked for into a product of such.
+    bool keeps_symmetries(const SquareMap& map) const {
+        std::set<SquareMap> products{identity_};
+        for (int round = 0; round < 4; ++round) {
+            for (const SquareMap& known : std::set(products)) {
+                for (const SquareMap& asked : asked_) {
+                    SquareMap product = known;
+                    for (auto& [square, image] : product) image = asked.at(image);
+                    products.insert(product);
+                }
+            }
+        }
+        return std::ranges::all_of(asked_, [&](const SquareMap& asked) {
+            SquareMap moved;
+            for (const auto& [square, image] : asked) moved[map.at(square)] = map.at(image);
+            return products.contains(moved);
+        });
+    }
+
     void find_group() {
-        const int transforms = question_.equivalence == Equivalence::up_to_symmetry ? 8 : 1;
+        for (const Symmetric name : question_.symmetric) asked_.push_back(named(name));
         const int directions = question_.equivalence != Equivalence::directed && length_ > 1 ? 2 : 1;
-        for (int transform = 0; transform < transforms; ++transform) {
-            const SquareMap map = transformed(transform % 4, transform >= 4);
+        for (const SquareMap& map : maps_of_shape()) {
             if (map.empty() || move_set(question_.required, map) != required_) continue;
-            if (move_set(question_.forbidden, map) != forbidden_) continue;
+            if (move_set(question_.forbidden, map) != forbidden_ || !keeps_symmetries(map)) continue;
             for (int reverses = 0; reverses < directions; ++reverses) {
                 Steps moved;
                 for (const auto& [step, square] : steps_) moved[reverses ? length_ + 1 - step : step] = map.at(square);
@@ -157,7 +221,13 @@ private:
             if (forbidden_.contains(move)) return false;
             required += required_.count(move);
         }
-        return required == required_.size();
+        const auto keeps_moves = [&](const SquareMap& map) {
+            std::vector<Move> moves;
+            for (int at = 0; at < (closed_ ? length_ : length_ - 1); ++at)
+                moves.push_back({tour[at], tour[(at + 1) % length_]});
+            return move_set(moves, map) == move_set(moves, identity_);
+        };
+        return required == required_.size() && std::ranges::all_of(asked_, keeps_moves);
     }
 
     Tour image(Tour tour, const SquareMap& map, bool reverses) const {
@@ -180,6 +250,7 @@ private:
     MoveSet required_;
     MoveSet forbidden_;
     Steps steps_;
+    std::vector<SquareMap> asked_;
     std::set<std::pair<SquareMap, bool>> group_;
 };
 

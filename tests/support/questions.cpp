@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/random.hpp"
+#include "base/refusal.hpp"
 #include "board/symmetry.hpp"
 #include "ktour/error.hpp"
 #include "support/oracle.hpp"
@@ -99,12 +100,61 @@ void add_constraints(Random& random, Question& question) {
     }
 }
 
-}  // namespace
+/// A circulant, which has many automorphisms, with some edges added or left out; or a wheel, whose hub is crowded.
+Board random_graph(Random& random) {
+    const bool is_wheel = one_in(random, 4);
+    const auto size = static_cast<Square>(is_wheel ? 10 + random.below(4) : 1 + random.below(12));
+    const std::array<std::uint64_t, 2> chords{1, is_wheel ? 1 : random.below(size)};
+    std::vector<std::array<Square, 2>> edges;
+    for (Square vertex = 0; vertex < size; ++vertex) {
+        for (const std::uint64_t chord : chords)
+            edges.push_back({vertex, static_cast<Square>((vertex + chord) % size)});
+        if (is_wheel) edges.push_back({vertex, size});
+    }
+    const Square all = size + (is_wheel ? 1 : 0);
+    while (one_in(random, 2))
+        edges.push_back({static_cast<Square>(random.below(all)), static_cast<Square>(random.below(all))});
+    if (one_in(random, 4)) std::erase(edges, pick(random, edges));
 
-Question random_question(std::uint64_t seed) {
+    std::vector<Square> shuffled;
+    std::vector<std::string> names;
+    for (Square vertex = 0; vertex < all; ++vertex) {
+        shuffled.insert(shuffled.begin() + random.below(vertex + 1), vertex);
+        names.push_back(fmt::format("v{}", vertex));
+    }
+    for (auto& edge : edges) edge = {shuffled[edge[0]], shuffled[edge[1]]};
+    return Board::graph(names, edges);
+}
+
+Board random_other_board(Random& random) {
+    constexpr auto choices = std::to_array<BoardChoice>({{"wazir", 3, 3},
+                                                         {"wazir", 3, 4},
+                                                         {"wazir", 2, 5},
+                                                         {"wazir", 1, 6},
+                                                         {"wazir", 2, 6},
+                                                         {"wazir", 2, 2},
+                                                         {"knight", 3, 3},
+                                                         {"knight", 2, 5},
+                                                         {"knight", 4, 3},
+                                                         {"knight", 1, 9},
+                                                         {"king", 2, 3},
+                                                         {"0,2+1,1", 3, 3},
+                                                         {"knight+0,3", 3, 4},
+                                                         {"wazir+2,2", 3, 4}});
+    const BoardChoice choice = pick(random, choices);
+    Board board(choice.rows, choice.cols, Piece::parse(choice.piece));
+    board.set_wrap(static_cast<Wrap>(random.below(4)));
+    if (one_in(random, 6))
+        board = Board::box(2, 1 + random.below(2), 3, Piece::parse(one_in(random, 2) ? "wazir" : "wazir+knight"));
+    if (one_in(random, 3)) board = random_graph(random);
+    if (board.size() > 1 && one_in(random, 5)) board.remove(pick(random, board.squares()));
+    return board;
+}
+
+Question with_random_constraints(std::uint64_t seed, Question (*bare_question)(Random&)) {
     Random random(seed);
     for (;;) {
-        Question question{random_board(random)};
+        Question question = bare_question(random);
         question.kind = static_cast<TourKind>(random.below(3));
         add_constraints(random, question);
         question.equivalence = static_cast<Equivalence>(std::min<std::uint64_t>(random.below(4), 2));
@@ -115,6 +165,28 @@ Question random_question(std::uint64_t seed) {
             continue;
         }
     }
+}
+
+}  // namespace
+
+Question random_question(std::uint64_t seed) {
+    return with_random_constraints(seed, [](Random& random) { return Question{random_board(random)}; });
+}
+
+Question random_graph_question(std::uint64_t seed) {
+    return with_random_constraints(seed, [](Random& random) { return Question{random_other_board(random)}; });
+}
+
+Question random_symmetric_question(std::uint64_t seed) {
+    return with_random_constraints(seed, [](Random& random) {
+        for (;;) {
+            Question question{one_in(random, 3) ? random_other_board(random) : random_board(random)};
+            do {
+                question.symmetric.push_back(static_cast<Symmetric>(random.below(6)));
+            } while (one_in(random, 4));
+            if (refusal_of([&] { const Rules well_formed(question); }).empty()) return question;
+        }
+    });
 }
 
 std::string as_arguments(const Question& question) {

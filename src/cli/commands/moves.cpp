@@ -20,7 +20,7 @@ int run_moves(const Arguments& arguments) {
     if (!board.contains(from)) refuse("{} is a hole; choose a square of the board", board.name(from));
     std::string line;
     for (const Square to : board.moves(from)) {
-        line += (line.empty() ? "" : " ") + square_text(board, to, read_notation(arguments));
+        line += (line.empty() ? "" : " ") + listed_square(board, to, read_notation(arguments));
     }
     print(line + '\n');
     return 0;
@@ -34,7 +34,8 @@ Command moves_command() {
             "Show where the piece can go",
             "Prints the squares one move from SQ, in rising index. Without SQ, prints a board of how many moves each "
             "square has.",
-            {{"The board", shared({"remove", "hole", "piece"})}, {"Output", shared({"notation", "quiet"})}},
+            {{"The board", shared({"remove", "hole", "piece", "wrap", "graph"})},
+             {"Output", shared({"notation", "quiet"})}},
             {{"moves 8x8 b1", "Where a knight on b1 can go."},
              {"moves 8x8", "How many moves each square has."},
              {"moves 8x8 4,4 --piece camel --notation pairs", "A camel's moves, as ROW,COL."}},

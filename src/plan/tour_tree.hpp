@@ -1,0 +1,47 @@
+// The search's tree as a way to single tours, for questions that the samplers' tables and the heuristics do not take:
+// symmetric tours, and squares with very many moves. It sweeps the board as a count does, so the memo table knows how
+// many tours lie below each branch, and a tour can be reached by its number.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/random.hpp"
+#include "board/symmetry.hpp"
+#include "run/workers.hpp"
+#include "search/kernel.hpp"
+#include "solve/effort.hpp"
+
+namespace ktour::plan {
+
+/// Gives directed tours, a free cycle from its lowest square.
+class TourTree {
+public:
+    /// The board has at most `search::max_squares`.
+    TourTree(const Rules& rules, Run& run);
+
+    /// Tries branches at random, with restarts, for about so many nodes.
+    solve::Finding search(std::uint64_t nodes, Random& random) const;
+
+    /// What count() would take, roughly. It depends on the rules alone.
+    double predicted_nodes() const { return predicted_nodes_; }
+    /// Counts the tours, with a memo table of so many bytes, which draw() then needs.
+    Count count(std::uint64_t memo_bytes);
+    /// A uniform tour. There must be one. Any number of threads may call it.
+    std::vector<Square> draw(Random& random) const;
+
+private:
+    Count count_below(unsigned worker, const search::Prefix& prefix) const;
+    std::vector<Square> tour_of(const search::Prefix& prefix) const;
+
+    Run& run_;
+    std::vector<search::Root> roots_;
+    double predicted_nodes_ = 0;
+    std::unique_ptr<search::Kernel> kernel_;
+    mutable WorkerPool workers_;
+    std::vector<Count> tours_by_root_;
+    Count tours_;
+};
+
+}  // namespace ktour::plan

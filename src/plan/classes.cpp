@@ -1,70 +1,140 @@
 #include "plan/classes.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <set>
+
+#include "base/random.hpp"
+#include "graph/group.hpp"
 
 namespace ktour::plan {
 namespace {
 
-/// One bit for each member of the group, which has at most 16.
-using Members = std::uint32_t;
+/// Places in the group, falling. So a subgroup compares as less than any that contains it.
+using Members = std::set<std::size_t, std::greater<>>;
 
-class MultiplicationTable {
+class Subgroups {
 public:
-    explicit MultiplicationTable(const std::vector<Symmetry>& group) : size_(group.size()) {
-        for (const Symmetry& one : group) {
-            for (const Symmetry& other : group) {
-                Symmetry product{one.image, one.reverses != other.reverses};
-                for (Square& square : product.image) square = other(square);
-                products_.push_back(std::ranges::find(group, product) - group.begin());
-            }
+    Subgroups(const Board& board, const std::vector<Symmetry>& group) : group_(group), squares_(board.squares()) {
+        for (const Symmetry& member : group) places_.emplace(member, places_.size());
+        // A flat board has few subgroups, and its stored splits have a term for each. Elsewhere a few members, taken at
+        // random, nearly always generate the group.
+        constexpr unsigned conjugators = 8;
+        Random random(0);
+        while (!board.is_flat() && conjugations_.size() < conjugators) {
+            const Symmetry& by = group[random.below(group.size())];
+            const Symmetry back{inverted(by.image), by.reverses};
+            std::vector<std::size_t>& images = conjugations_.emplace_back();
+            for (const Symmetry& member : group) images.push_back(places_.at(product(product(back, member), by)));
         }
     }
 
-    Members generated_by(std::size_t one, std::size_t other) const {
-        Members members = 1;
-        for (Members before = 0; members != before;) {
-            before = members;
-            for (std::size_t member = 0; member < size_; ++member) {
-                if ((before >> member & 1) == 0) continue;
-                members |= 1U << products_[member * size_ + one] | 1U << products_[member * size_ + other];
-            }
+    static Symmetry product(const Symmetry& one, const Symmetry& other) {
+        return {composed(one.image, other.image), one.reverses != other.reverses};
+    }
+
+    /// A turn takes all squares equally far round a tour. A mirror exchanges them, but for two at most.
+    bool may_keep_a_tour(const Symmetry& symmetry) const {
+        const std::size_t period = symmetry.reverses ? 2 : symmetry.period(squares_.front());
+        std::size_t fixed = 0;
+        for (const Square square : squares_) {
+            if (symmetry.period(square) != period && (!symmetry.reverses || symmetry(square) != square || ++fixed > 2))
+                return false;
+        }
+        return !symmetry.reverses || symmetry.moves_squares();
+    }
+
+    /// The powers of a symmetry, and their products with a mirror if one is given.
+    Members generated_by(const Symmetry& symmetry, const Symmetry* mirror = nullptr) const {
+        Members members;
+        for (Symmetry power = group_.front(); members.insert(places_.at(power)).second;
+             power = product(power, symmetry)) {
+            if (mirror != nullptr) members.insert(places_.at(product(power, *mirror)));
         }
         return members;
     }
 
+    /// Conjugates keep equally many tours.
+    std::set<Members> conjugates(const Members& members) const {
+        std::set<Members> found{members};
+        for (std::vector<Members> stack{members}; !stack.empty();) {
+            const Members one = std::move(stack.back());
+            stack.pop_back();
+            for (const std::vector<std::size_t>& images : conjugations_) {
+                Members other;
+                for (const std::size_t member : one) other.insert(images[member]);
+                if (found.insert(other).second) stack.push_back(std::move(other));
+            }
+        }
+        return found;
+    }
+
 private:
-    std::size_t size_;
-    std::vector<std::size_t> products_;
+    const std::vector<Symmetry>& group_;
+    std::vector<Square> squares_;
+    std::map<Symmetry, std::size_t> places_;
+    std::vector<std::vector<std::size_t>> conjugations_;
 };
+
+/// A tour's symmetries are the powers of a turn, or else what two mirrors generate.
+std::map<Members, SubgroupWeights> possible_subgroups(const Subgroups& tools, const std::vector<Symmetry>& group,
+                                                      bool with_pairs, const Run& run) {
+    constexpr std::size_t bytes_a_subgroup = 1024;
+    std::map<Members, SubgroupWeights> subgroups;
+    std::vector<const Symmetry*> mirrors;
+    for (const Symmetry& one : group) {
+        run.check_preparation(subgroups.size() * bytes_a_subgroup);
+        if (!tools.may_keep_a_tour(one)) continue;
+        ++subgroups[tools.generated_by(one)].in_total;
+        if (!with_pairs || !one.reverses) continue;
+        for (const Symmetry* other : mirrors) {
+            const Symmetry turn = Subgroups::product(one, *other);
+            if (tools.may_keep_a_tour(turn)) subgroups.try_emplace(tools.generated_by(turn, other));
+        }
+        mirrors.push_back(&one);
+    }
+    return subgroups;
+}
 
 }  // namespace
 
-std::vector<SubgroupWeights> subgroup_weights(const std::vector<Symmetry>& group) {
-    // A tour's symmetries are turns and mirrors of its steps, so two of them generate the rest.
-    const MultiplicationTable table(group);
-    std::map<Members, SubgroupWeights> subgroups;
-    for (std::size_t one = 0; one < group.size(); ++one) {
-        ++subgroups[table.generated_by(one, one)].in_total;
-        for (std::size_t other = 0; other < one; ++other) subgroups.try_emplace(table.generated_by(one, other));
-    }
+std::vector<SubgroupWeights> subgroup_weights(const Board& board, const std::vector<Symmetry>& group, bool with_orders,
+                                              const Run& run) {
+    const Subgroups tools(board, group);
+    std::map<Members, SubgroupWeights> subgroups = possible_subgroups(tools, group, with_orders, run);
 
     // A tour with exactly the symmetries H is kept by every subgroup of H, and must count |H| for the order |H| and
     // nothing for any other. Subgroups come after their own subgroups here, so each can make up what those leave.
     std::vector<SubgroupWeights> result;
     for (auto& [members, weights] : subgroups) {
-        const auto order = static_cast<std::uint32_t>(std::popcount(members));
+        if (!weights.in_order.empty()) continue;  // a conjugate stands for it
+        run.throw_if_stopping();
+        const auto order = static_cast<std::uint32_t>(members.size());
         weights.in_order[order] = order;
         for (const auto& [part, part_weights] : subgroups) {
-            if (part == members || (part & ~members) != 0) continue;
+            if (part.size() >= order || !std::ranges::includes(members, part, std::greater{})) continue;
             for (const auto& [part_order, weight] : part_weights.in_order) weights.in_order[part_order] -= weight;
         }
-        for (std::size_t member = 0; member < group.size(); ++member) {
-            if ((members >> member & 1) != 0) weights.members.push_back(group[member]);
+        SubgroupWeights& all = result.emplace_back();
+        for (auto member = members.rbegin(); member != members.rend(); ++member) all.members.push_back(group[*member]);
+        for (const Members& conjugate : tools.conjugates(members)) {
+            subgroups.at(conjugate).in_order = weights.in_order;
+            all.in_total += weights.in_total;
+            for (const auto& [one_order, weight] : weights.in_order) all.in_order[one_order] += weight;
         }
-        result.push_back(weights);
+        if (!with_orders) all.in_order.clear();
     }
     return result;
+}
+
+std::vector<std::uint32_t> symmetry_orders(const Board& board) {
+    if (board.is_flat()) return {1, 2, 4, 8, 16};
+    // A cycle has so many turns and mirrors.
+    const std::uint32_t most = 2 * board.size();
+    std::vector<std::uint32_t> orders;
+    for (std::uint32_t order = 1; order <= most; ++order) {
+        if (most % order == 0) orders.push_back(order);
+    }
+    return orders;
 }
 
 }  // namespace ktour::plan

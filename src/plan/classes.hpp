@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "board/symmetry.hpp"
+#include "run/run.hpp"
 
 namespace ktour::plan {
 
@@ -19,7 +20,12 @@ struct SubgroupWeights {
     std::map<std::uint32_t, std::int64_t> in_order;
 };
 
-/// Every subgroup that can be all the symmetry of a tour, the trivial one first.
-std::vector<SubgroupWeights> subgroup_weights(const std::vector<Symmetry>& group);
+/// The subgroups of class_symmetries() that can be all the symmetry of a tour, the trivial one first. One may stand for
+/// its conjugates. Without `with_orders`, only `in_total` is given. Throws once the run is stopping.
+std::vector<SubgroupWeights> subgroup_weights(const Board& board, const std::vector<Symmetry>& group, bool with_orders,
+                                              const Run& run);
+
+/// The orders of symmetry that a class could have, rising.
+std::vector<std::uint32_t> symmetry_orders(const Board& board);
 
 }  // namespace ktour::plan

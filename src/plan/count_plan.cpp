@@ -73,11 +73,7 @@ public:
                    with_commas(std::to_string(max_counted_squares)), with_commas(std::to_string(board.size())));
         }
         if (board.size() > search::max_squares) frontier::check_room(run_, board.size());
-        if (shortcuts_ == Shortcuts::use) {
-            std::vector<Symmetry> of_shape = symmetries(Rules({board}));
-            std::erase_if(of_shape, [](const Symmetry& symmetry) { return symmetry.reverses; });
-            plan_.terms = Terms(std::move(of_shape));
-        }
+        if (shortcuts_ == Shortcuts::use) plan_.terms = Terms(some_symmetries(board));
 
         // The entries of a table by start or end add up to the total, except for cycles, which have every start.
         entries_add_up_ = (by == Breakdown::start || by == Breakdown::end || by == Breakdown::ends) && !rules_.closed();
@@ -101,7 +97,7 @@ private:
         const Board& board = rules_.board;
         if (plan_.by == Breakdown::none) return {};
         if (plan_.by == Breakdown::next) return next_squares();
-        if (plan_.by == Breakdown::symmetry) return {1, 2, 4, 8, 16};
+        if (plan_.by == Breakdown::symmetry) return symmetry_orders(board);
         check_table_size(board, plan_.by);
         if (!is_by_pairs(plan_.by)) return board.squares();
         std::vector<std::uint32_t> keys;
@@ -139,12 +135,11 @@ private:
     void add_classes(const Rules& rules, Column column) {
         const std::vector<Symmetry> group = class_symmetries(rules);
         plan_.divisor = std::ssize(group);
-        for (const SubgroupWeights& subgroup : subgroup_weights(group)) {
+        for (const SubgroupWeights& subgroup :
+             subgroup_weights(rules.board, group, plan_.by == Breakdown::symmetry, run_)) {
             Factors factors{{column, subgroup.in_total}};
-            for (const auto& [order, weight] : subgroup.in_order) {
-                if (plan_.by == Breakdown::symmetry)
-                    factors[1 + (std::ranges::find(plan_.keys, order) - plan_.keys.begin())] = weight;
-            }
+            for (const auto& [order, weight] : subgroup.in_order)
+                factors[1 + (std::ranges::find(plan_.keys, order) - plan_.keys.begin())] = weight;
             std::erase_if(factors, [](const auto& entry) { return entry.second == 0; });
             if (!factors.empty()) add(symmetric_tours(rules, subgroup.members), factors);
         }
@@ -191,7 +186,8 @@ private:
 
     void add_families(const Rules& whole, std::size_t first_term) {
         const std::size_t end_term = plan_.terms.all().size();
-        if (first_term == end_term) return;
+        // The edges of a folded board are no moves.
+        if (first_term == end_term || !whole.symmetric_images.empty()) return;
         for (Sum::Summand& summand : directed_tours(whole).summands)
             plan_.families.push_back({std::move(summand.problem), first_term, end_term});
     }

@@ -148,6 +148,8 @@ private:
 
 std::string heat_map(const Board& board, Breakdown by, const CountResult& result, std::string_view title) {
     if (by == Breakdown::symmetry) refuse("a table by symmetry has no heat map; write it as CSV or as text");
+    if (by != Breakdown::ends && board.kind() != Board::Kind::rectangle)
+        refuse("a box or a graph has a heat map only by ends; write this table as CSV or as text");
     return HeatMap(board, by, result).document(title);
 }
 

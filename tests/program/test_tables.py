@@ -45,3 +45,12 @@ def test_a_range_puts_its_number_before_each_line(ktour):
 def test_what_has_no_meaning_is_refused_before_the_count(ktour, arguments, cause):
     assert cause in ktour.error("count " + arguments)
     assert not list(ktour.folder.iterdir())
+
+
+def test_a_vertex_name_stays_text(ktour):
+    (ktour.folder / "g.txt").write_text("=1+1 <b>\n<b> a&b\na&b =1+1\n")
+    ktour("count --graph g.txt --by move -o t.csv")
+    assert set(pandas.read_csv(ktour.folder / "t.csv")["from"]) == {"'=1+1", "<b>"}
+    ktour("count --graph g.txt --by ends -o t.svg")
+    assert "<b> to a&b: 1" in [title.text for title in xml.parse(ktour.folder / "t.svg").findall(".//{*}title")]
+    assert "only by ends" in ktour.error("count --graph g.txt --by move -o moves.svg")

@@ -7,7 +7,7 @@ namespace ktour::batch {
 
 Problem ending_of(const Problem& problem) {
     const auto is_plain = [](const Edge& edge) { return edge.weight == 1; };
-    if (!has_one_start(problem) || !problem.pins.empty() || problem.weigh ||
+    if (!has_one_start(problem) || !problem.pins.empty() || problem.weigh || !problem.symmetries.empty() ||
         !std::ranges::all_of(problem.edges, is_plain))
         return problem;
 

@@ -115,6 +115,12 @@ Arguments::Arguments(const Command& command, const std::vector<std::string>& wor
         }
         values_[given.string_key].push_back(value);
     }
+    // A graph takes the place of BOARD, which is then the empty word.
+    if (has("graph") && command.operands.find("BOARD") != std::string_view::npos) {
+        if (operands_.size() >= split(command.operands, " ").size())
+            refuse("--graph takes the place of BOARD, so leave out {}", quote(operands_.front()));
+        operands_.insert(operands_.begin(), "");
+    }
     check_operands(command, operands_);
 }
 

@@ -18,7 +18,7 @@ Batch read_batch(const Arguments& arguments, const std::optional<std::string>& b
     Batch batch{.path = arguments.text("batch").value()};
     if (board == "-" && batch.path == "-")
         refuse("the board and the rows cannot both come from standard input; put one in a file");
-    if (board) batch.question = read_board(arguments, *board);
+    if (board || arguments.has("graph")) batch.question = read_board(arguments, board.value_or(""));
     if (!board && arguments.has("hole")) refuse("--hole is for board files; name one, or leave it out");
     arguments.exclude("closed", "not-closed", "give one, or neither for all tours");
     batch.amend = [&arguments](Question& question) { question = add_question_options(arguments, question); };

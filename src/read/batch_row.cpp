@@ -218,9 +218,14 @@ Question with_shape(Question question, const RowJson& shape) {
     Question constraints{Board(1, 1)};
     swap_constraints(question, constraints);
     RowJson stored = question_to_json(question);
-    const auto keeps = [&](const char* side) { return !shape.contains(side) || shape[side] == stored[side]; };
-    const bool keeps_size = keeps("rows") && keeps("cols");
+    const auto keeps = [&](const char* side) {
+        return !shape.contains(side) || shape[side] == stored.value(side, RowJson());
+    };
+    const bool keeps_size = keeps("rows") && keeps("cols") && keeps("layers") && keeps("vertices");
     if (!keeps_size) stored.erase("holes");
+    if (shape.contains("vertices")) {
+        for (const char* field : {"rows", "cols", "layers", "piece", "wrap"}) stored.erase(field);
+    }
     stored.update(shape);
     Question result = question_from_json(stored);
     check_row_size(result.board);
@@ -241,7 +246,7 @@ RowQuestions::RowQuestions(std::optional<Question> question, std::function<void(
 }
 
 Question RowQuestions::reshaped(const RowJson& shape) const {
-    if (!given_ && !(shape.contains("rows") && shape.contains("cols")))
+    if (!given_ && !(shape.contains("rows") && shape.contains("cols")) && !shape.contains("vertices"))
         refuse(R"(the row has no board; give it "rows" and "cols", or name a board for the whole batch)");
     Question question = with_shape(given_.value_or(Question{Board(1, 1)}), shape);
     if (!amend_) return question;

@@ -6,6 +6,7 @@
 #include "board/notation.hpp"
 #include "cli/batch_options.hpp"
 #include "cli/console.hpp"
+#include "cli/graph_questions.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
@@ -73,8 +74,8 @@ Question question_to_count(const Arguments& arguments, CountOptions& options) {
     return std::move(planned.question);
 }
 
-std::string print_count(const Arguments& arguments, CountOptions options, Console& console, ResultFile& output) {
-    const Question question = question_to_count(arguments, options);
+std::string print_count(const Arguments& arguments, const Question& question, const CountOptions& options,
+                        Console& console, ResultFile& output) {
     const bool json = arguments.has("json");
     const Notation notation = read_notation(arguments);
     const auto show = [&](const std::string& text) {
@@ -107,6 +108,32 @@ std::string print_count(const Arguments& arguments, CountOptions options, Consol
                        time_in_words(result.seconds, result.threads), method_in_words(result));
 }
 
+std::string print_graphs(const Arguments& arguments, CountOptions options, Console& console, ResultFile& output) {
+    GraphQuestions graphs(arguments, {"shard", "estimate", "checkpoint", "plan"});
+    if (!graphs.are_many())
+        return print_count(arguments, as_counted(arguments, graphs.first()), options, console, output);
+    if (options.by != Breakdown::none && !arguments.has("json"))
+        refuse("a file of many graphs gives a line for each, so their tables need --json");
+    check_result_name(read_output(arguments).path);
+    const std::uint64_t number = graphs.answer_each(options.run, [&](const Question& given, const RunOptions& run) {
+        options.run = run;
+        const Question question = as_counted(arguments, given);
+        const CountResult result = count(question, options);
+        console.clear_bar();
+        output.write(arguments.has("json") ? count_json(question, options.by, result, read_notation(arguments))
+                                           : result.count.to_string() + "\n");
+    });
+    return fmt::format("Counted the tours of {} graphs.", with_commas(std::to_string(number)));
+}
+
+std::string print_counts(const Arguments& arguments, CountOptions options, Console& console, ResultFile& output) {
+    if (arguments.has("graph")) return print_graphs(arguments, options, console, output);
+    const auto size = arguments.operands().empty() ? std::nullopt : parse_board_size(arguments.operands().front());
+    if (size && size->is_range()) return print_range(arguments, *size, options, console, output);
+    const Question question = question_to_count(arguments, options);
+    return print_count(arguments, question, options, console, output);
+}
+
 int count_rows(const Arguments& arguments) {
     const Breakdown by = read_breakdown(arguments);
     if (by == Breakdown::symmetry) arguments.exclude("by", "undirected", "--by symmetry counts classes up to symmetry");
@@ -134,9 +161,7 @@ int run_count(const Arguments& arguments) {
     // An estimate goes to standard output, so that it does not take the name that the real run will need.
     const Output where = arguments.has("estimate") ? Output{} : read_output(arguments);
     ResultFile output(where.path, where.overwrite, options.checkpoint, throw_if_stopped);
-    const auto size = arguments.operands().empty() ? std::nullopt : parse_board_size(arguments.operands().front());
-    const std::string summary = size && size->is_range() ? print_range(arguments, *size, options, console, output)
-                                                         : print_count(arguments, options, console, output);
+    const std::string summary = print_counts(arguments, options, console, output);
     output.commit();
     console.say(summary);
     return 0;

@@ -8,6 +8,7 @@
 #include "board/notation.hpp"
 #include "cli/batch_options.hpp"
 #include "cli/console.hpp"
+#include "cli/graph_questions.hpp"
 #include "cli/shared_options.hpp"
 #include "draw/picture.hpp"
 #include "formats/question_json.hpp"
@@ -76,13 +77,19 @@ void print_squares(std::span<const Square> tour, char separator, const std::func
     print(text);
 }
 
+void print_tour_line(const Board& board, std::span<const Square> tour, Notation notation) {
+    print_squares(tour, ' ', [&](Square square) { return listed_square(board, square, notation); });
+    print("\n");
+}
+
 void print_find_report(const Board& board, const FindResult& result, Notation notation) {
     if (!result.exists()) return print(fmt::format("a legal tour does not exist.\nreason: {}.\n", result.reason));
     print_unless_stopped("a legal tour exists.\n\n");
-    put_step_grid(board, result.tour, print_unless_stopped);
-    print("\n");
-    print_squares(result.tour, ' ', [&](Square square) { return square_text(board, square, notation); });
-    print("\n");
+    if (board.kind() != Board::Kind::graph) {
+        put_step_grid(board, result.tour, print_unless_stopped);
+        print("\n");
+    }
+    print_tour_line(board, result.tour, notation);
 }
 
 void print_find_json(const Board& board, const FindResult& result) {
@@ -106,12 +113,35 @@ int find_rows(const Arguments& arguments) {
     return batch_exit_code(print_batch(arguments, board_operand(arguments), "without a tour", call));
 }
 
+/// A line for each: its tour, or `none`.
+int find_in_graphs(const Arguments& arguments, GraphQuestions& graphs) {
+    Console console(arguments);
+    console.hide_bar_if_printing();
+    std::uint64_t without = 0;
+    const std::uint64_t number =
+        graphs.answer_each(console.run(arguments), [&](const Question& question, const RunOptions& run) {
+            FindOptions options = read_find_options(arguments, question.board);
+            options.run = run;
+            const FindResult result = find(question, options);
+            without += result.exists() ? 0 : 1;
+            if (arguments.has("json")) return print_find_json(question.board, result);
+            result.exists() ? print_tour_line(question.board, result.tour, options.notation) : print("none\n");
+        });
+    console.say(fmt::format("Of {} graphs, {} have no tour.", with_commas(std::to_string(number)),
+                            with_commas(std::to_string(without))));
+    return 0;
+}
+
 int run_find(const Arguments& arguments) {
     if (wants_batch(arguments, {"by"}, {"method", "seed", "trace", "limit", "format", "numbers"}))
         return find_rows(arguments);
     if (arguments.operands().empty()) refuse("find needs BOARD, or --batch FILE; see `ktour find --help`");
     const auto began = std::chrono::steady_clock::now();
-    const Question question = read_question(arguments, arguments.operands()[0]);
+    std::optional<GraphQuestions> graphs;
+    if (arguments.has("graph"))
+        graphs.emplace(arguments, std::initializer_list<std::string_view>{"output", "format", "trace", "numbers"});
+    if (graphs && graphs->are_many()) return find_in_graphs(arguments, *graphs);
+    const Question question = graphs ? graphs->first() : read_question(arguments, arguments.operands()[0]);
     const Output output = read_output(arguments);
     const bool only_tour = arguments.has("output") || arguments.has("format");
     const bool is_picture = asks_for_picture(arguments, output.path);

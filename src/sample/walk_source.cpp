@@ -21,7 +21,9 @@ const Rules& unless_disproved(const Rules& rules, const Run& run) {
 
 /// The knight's tours of such boards fall into groups that no step joins, and that differ in too few moves for the
 /// pilot.
-bool is_too_narrow(const Board& board) { return board.piece() == Piece() && std::min(board.rows(), board.cols()) < 5; }
+bool is_too_narrow(const Board& board) {
+    return board.is_flat() && board.piece() == Piece() && std::min(board.rows(), board.cols()) < 5;
+}
 
 std::string failure_to_mix(const PilotChains& pilot) {
     return fmt::format("after {} steps its chains still remembered {:.0f}% of the tours that they began with",

@@ -27,7 +27,15 @@ std::string notices_of_walk(const Question& question, std::optional<std::uint64_
 std::vector<Question> questions_that_mix() {
     const Board king(3, 3, Piece::parse("king"));
     const Board wazir(4, 4, Piece::parse("wazir"));
-    return {{king},
+    // The hub of a wheel has more moves than any leaper.
+    std::vector<std::string> names{"hub"};
+    std::vector<std::array<Square, 2>> edges;
+    for (Square rim = 1; rim <= 10; ++rim) {
+        names.push_back(std::to_string(rim));
+        edges.insert(edges.end(), {{0, rim}, {rim, rim % 10 + 1}});
+    }
+    return {{Board::graph(names, edges)},
+            {king},
             {wazir},
             {king, TourKind::closed},
             {king, TourKind::not_closed, Equivalence::undirected},
@@ -80,7 +88,8 @@ TEST(Walk, TheTestRejectsStoppingAtTheFirstCycle) {
 TEST(Walk, NeverLeavesTheQuestion) {
     const ktour::Run run;
     for (std::uint64_t seed = 5000; seed < 5400; ++seed) {
-        const Question question = testing::random_question(seed);
+        Question question = seed % 2 == 0 ? testing::random_question(seed) : testing::random_graph_question(seed);
+        question.equivalence = Equivalence::directed;
         const testing::Sampled all = testing::oracle_tours(question);
         if (all.empty()) continue;
         const Rules rules(question);

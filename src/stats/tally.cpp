@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "board/notation.hpp"
 
 namespace ktour::statistics {
 namespace {
@@ -28,17 +29,19 @@ Tally::Tally(const Rules& rules, unsigned threads, std::uint64_t memory, Interru
     : rules_(rules), interrupt_(std::move(interrupt)), sums_(threads) {
     const Board& board = rules.board;
     if (board.frame_size() > max_stats_size) {
-        refuse("a {}x{} board is too large; stats takes at most {} squares", board.rows(), board.cols(),
+        refuse("a {} is too large; stats takes at most {} squares", board_in_words(board),
                with_commas(std::to_string(max_stats_size)));
     }
-    // Each thread's sums, and the tables that all share, take a word for each start and each move.
-    const std::uint64_t entries = std::uint64_t{board.frame_size()} * (1 + board.piece().leaps().size() / 2);
+    std::uint64_t ends_of_moves = 0;
+    for (const Square square : board.squares()) ends_of_moves += board.moves(square).size();
+    // Each thread's sums and scratch space, and the tables that all share, take two words for each start and move.
+    const std::uint64_t entries = board.frame_size() + ends_of_moves / 2;
     const std::uint64_t bytes = entries * (result_bytes_an_entry + 2 * sizeof(std::uint64_t) * (threads + 1));
     if (bytes > memory) {
         refuse("the sums for this board take about {}, but `memory` leaves them {}; raise it",
                describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(memory)));
     }
-    geometry_.emplace(board, rules.closed(), interrupt_);
+    if (board.is_flat()) geometry_.emplace(board, rules.closed(), interrupt_);
     for (Square from = 0; from < board.frame_size(); ++from) {
         first_move_.push_back(moves_.size());
         if (!board.contains(from)) continue;

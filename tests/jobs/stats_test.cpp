@@ -48,6 +48,7 @@ void add_plainly(Stats& stats, testing::Tour tour) {
         const double angle = std::arg((point(at) - point(at + 1)) / (point(at + 2) - point(at + 1)));
         acute_angles += (is_cycle || at + 1 < moves) && std::abs(angle) < 1.57 ? 1 : 0;
     }
+    if (!board.is_flat()) return;
     ++stats.crossings[crossings];
     ++stats.acute_angles[acute_angles];
 }
@@ -72,20 +73,18 @@ Stats stats_of_tours(const Question& question, const std::vector<testing::Tour>&
 
 TEST(Stats, TheCensusAgreesWithTheOracle) {
     for (std::uint64_t seed = 6000; seed < 6150; ++seed) {
-        const Question question = testing::random_question(seed);
+        const Question question = seed % 2 == 0 ? testing::random_question(seed) : testing::random_graph_question(seed);
         const auto threads = static_cast<unsigned>(1 + seed % 3);
         expect_as_plainly(census(question, {.run = {.threads = threads}}), question, testing::oracle_tours(question));
     }
 }
 
 TEST(Stats, CrossingsOfOtherPiecesOnLargerBoards) {
-    // This piece passes over the holes between the squares.
-    Board spaced(5, 7, Piece(0, 2));
-    for (const Square square : spaced.squares()) {
-        if (spaced.row(square) % 2 == 1 || spaced.col(square) % 2 == 1) spaced.remove(square);
-    }
-    for (const Question& question : {Question{Board(20, 17)}, Question{Board(10, 10, Piece(2, 3))}, Question{spaced},
-                                     Question{Board(9, 9, Piece::parse("king")), TourKind::closed}}) {
+    // The moves of the last two pieces may overlap, or pass over the end of another.
+    for (const Question& question :
+         {Question{Board(20, 17)}, Question{Board(10, 10, Piece(2, 3))},
+          Question{Board(9, 9, Piece::parse("king")), TourKind::closed},
+          Question{Board(5, 6, Piece::parse("king+0,2+2,2"))}, Question{Board(7, 5, Piece::parse("0,3+2,2+knight"))}}) {
         std::vector<testing::Tour> tours;
         for (std::uint64_t seed = 0; seed < 3; ++seed) tours.push_back(find(question, {.seed = seed}).tour);
         expect_as_plainly(stats_of_tours(question, tours), question, tours);

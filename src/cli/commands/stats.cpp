@@ -29,12 +29,12 @@ private:
 
 Stats stats_or_census(const Arguments& arguments, const StatsOptions& options) {
     if (!arguments.operands().empty()) return stats(input_of(arguments), options);
-    const auto board = arguments.text("board");
-    if (!board) refuse("stats needs a FILE of tours (- for standard input), or --board BOARD for all of a question's");
+    if (!arguments.has("board") && !arguments.has("graph"))
+        refuse("stats needs a FILE of tours (- for standard input), or --board BOARD for all of a question's");
     for (const std::string_view option : {"from", "base", "no-manifest"}) {
         if (arguments.has(option)) refuse("--{} is for reading a file; give one, or drop it", option);
     }
-    return census(read_question(arguments, *board), options);
+    return census(read_question(arguments, arguments.text("board").value_or("")), options);
 }
 
 int run_stats(const Arguments& arguments) {

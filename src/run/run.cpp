@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "base/deadline.hpp"
+#include "run/pinner.hpp"
 #include "run/resources.hpp"
 #include "run/threads.hpp"
 
@@ -40,6 +41,9 @@ struct Run::State {
         // An arena alone never gets more threads than there are cores.
         if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
             oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
+        }
+        if (options.pin != Pinning::none) {
+            pinner.emplace(arena, options.pin, [this](std::exception_ptr why) { stop(std::move(why), true); });
         }
     }
 
@@ -104,6 +108,9 @@ struct Run::State {
     bool over = false;
     std::condition_variable wake;
     std::thread watcher;
+
+    /// Last, since it may call stop() until it is destroyed.
+    std::optional<Pinner> pinner;
 };
 
 Run::Run(RunOptions options) : state_(std::make_unique<State>(std::move(options), stopping_)) {

@@ -1,5 +1,6 @@
 #include "base/fail.hpp"
 
+#include <unicode/utf.h>
 #include <unicode/utf8.h>
 
 namespace ktour {
@@ -9,7 +10,7 @@ namespace {
 /// an option.
 bool is_unprintable(UChar32 point) {
     return point < 0x20 || point == '`' || (point >= 0x7f && point < 0xa0) || (point >= 0x2028 && point <= 0x202e) ||
-           (point >= 0x2066 && point <= 0x2069);
+           (point >= 0x2066 && point <= 0x2069) || U_IS_UNICODE_NONCHAR(point);
 }
 
 }  // namespace

@@ -1,11 +1,15 @@
 #include "benchmark/machine.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+#include <zstd.h>
 
+#include <algorithm>
 #include <set>
-#include <vector>
+#include <sstream>
 
 #include "base/words.hpp"
+#include "search/kernel.hpp"
 
 namespace ktour::benchmarking {
 namespace {
@@ -23,9 +27,9 @@ std::vector<unsigned> listed_numbers(const std::string& list) {
     return numbers;
 }
 
-/// The first processor's value for a field of /proc/cpuinfo.
-std::string cpu_field(const std::string& cpuinfo, std::string_view field) {
-    for (const std::string_view line : split(cpuinfo, "\n")) {
+/// The first value for a field, in one of Linux's files of `field: value`.
+std::string cpu_field(const std::string& file, std::string_view field) {
+    for (const std::string_view line : split(file, "\n")) {
         const std::size_t colon = line.find(':');
         if (colon != std::string_view::npos && trim(line.substr(0, colon)) == field) {
             return std::string(trim(line.substr(colon + 1)));
@@ -40,6 +44,26 @@ std::string cpu_name(const std::string& cpuinfo) {
     return part.empty() ? "unknown"
                         : fmt::format("Arm implementer {} part {}", cpu_field(cpuinfo, "CPU implementer"), part);
 }
+
+/// The choice in brackets, as in `always [madvise] never`.
+std::string chosen_setting(const std::string& choices) {
+    const auto pieces = split(choices, "[]");
+    return std::string(pieces.size() == 3 ? pieces[1] : "");
+}
+
+std::string compiler_name() {
+#ifdef __clang__
+    return fmt::format("Clang {}.{}.{}", __clang_major__, __clang_minor__, __clang_patchlevel__);
+#else
+    return "GCC " __VERSION__;
+#endif
+}
+
+#if defined(__OPTIMIZE__) && !defined(KTOUR_SANITIZED)
+constexpr bool is_built_for_speed = true;
+#else
+constexpr bool is_built_for_speed = false;
+#endif
 
 }  // namespace
 
@@ -60,7 +84,38 @@ Machine describe_machine(const Host& host) {
             static_cast<unsigned>(cores.size()),
             static_cast<unsigned>(online.size()),
             available_threads(host),
-            host.physical_memory};
+            host.physical_memory,
+            cpu_field(host.read_file("/proc/self/status"), "Cpus_allowed_list"),
+            std::string(trim(host.read_file("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"))),
+            chosen_setting(host.read_file("/sys/kernel/mm/transparent_hugepage/enabled"))};
+}
+
+Program describe_program() {
+    return {std::string(version()), std::string(search::instruction_set_name(search::best_instruction_set())),
+            compiler_name(), ZSTD_versionString(), is_built_for_speed};
+}
+
+LoadMeter::LoadMeter(const std::string& cpu_mask, Host host)
+    : host_(std::move(host)), cpus_(listed_numbers(cpu_mask)), busy_before_(busy_time()) {}
+
+double LoadMeter::share_of_others(Seconds elapsed, Seconds own) const {
+    if (cpus_.empty()) return 0;
+    return std::clamp((busy_time() - busy_before_ - own) / (elapsed * static_cast<double>(cpus_.size())), 0.0, 1.0);
+}
+
+Seconds LoadMeter::busy_time() const {
+    const std::string statistics = host_.read_file("/proc/stat");
+    double ticks = 0;
+    for (const std::string_view line : split(statistics, "\n")) {
+        const auto cpu = line.starts_with("cpu") ? parse_digits(line.substr(3, line.find(' ') - 3)) : std::nullopt;
+        if (!cpu || !std::ranges::binary_search(cpus_, *cpu)) continue;
+        std::string name;
+        double user = 0, nice = 0, system = 0, idle = 0, waiting = 0, interrupts = 0, soft_interrupts = 0, stolen = 0;
+        std::istringstream(std::string(line)) >> name >> user >> nice >> system >> idle >> waiting >> interrupts >>
+            soft_interrupts >> stolen;
+        ticks += user + nice + system + interrupts + soft_interrupts + stolen;
+    }
+    return Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
 }
 
 }  // namespace ktour::benchmarking

@@ -4,116 +4,238 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+
+#include "base/escape.hpp"
 
 namespace ktour {
 namespace {
 
-// The picture's size, and the edges of the plotting area within it.
-constexpr int plot_width = 640;
-constexpr int plot_height = 460;
-constexpr double plot_left = 70;
-constexpr double plot_right = 610;
-constexpr double plot_top = 70;
-constexpr double plot_bottom = 400;
+constexpr double page_width = 800;
+constexpr double page_left = 32;
+constexpr double page_right = page_width - page_left;
+constexpr double line_height = 19;
+/// Of an average letter, as a share of the type's size. SVG cannot measure a text.
+constexpr double letter_width = 0.56;
+constexpr double body_size = 13;
 
-/// Told apart by the colour-blind too.
-constexpr std::array<std::string_view, 2> series_colours = {"#0072b2", "#d55e00"};
+std::string_view plot_colour(std::size_t number) {
+    // Told apart by the colour-blind too.
+    constexpr std::array<std::string_view, 6> colours = {"#0072b2", "#d55e00", "#009e73",
+                                                         "#cc79a7", "#e69f00", "#56b4e9"};
+    return colours[number % colours.size()];
+}
 
-/// A logarithmic axis between two powers of two.
+/// The words, cut short if they are likely to be wider than `width` in type of this size.
+std::string fitted(const std::string& words, double width, double size = body_size) {
+    auto letters = static_cast<std::size_t>(width / (size * letter_width));
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const bool begins_letter = (static_cast<unsigned char>(words[at]) & 0xc0) != 0x80;
+        if (begins_letter && letters-- == 0) return words.substr(0, at) + "…";
+    }
+    return words;
+}
+
+/// Places values between two coordinates, and has round ones as its ticks.
 class Axis {
 public:
-    Axis(double least, double most, double from, double to)
-        : low_(static_cast<int>(std::floor(std::log2(least)))),
-          high_(std::max(static_cast<int>(std::ceil(std::log2(most))), low_ + 1)),
-          from_(from),
-          to_(to) {}
+    Axis(LineChart::Axes kind, double least, double most, double from, double to)
+        : is_linear_(kind == LineChart::Axes::linear), from_(from), to_(to) {
+        constexpr double most_steps = 8;
+        // A speed-up that misses a power of two by a hair does not deserve a whole step more.
+        const double slack = is_linear_ ? 0 : 0.05;
+        const double span = scaled(most) - scaled(least);
+        step_ = is_linear_ ? round_step(std::max(span, most / 50) / most_steps) : std::ceil(span / (2 * most_steps));
+        if (!is_linear_) step_ = std::max(step_, 1.0);
+        low_ = std::floor(scaled(least) / step_ + slack);
+        high_ = std::max(std::ceil(scaled(most) / step_ - slack), low_ + 1);
+    }
 
-    double place(double value) const { return from_ + (to_ - from_) * (std::log2(value) - low_) / (high_ - low_); }
+    double place(double value) const { return from_ + (to_ - from_) * (scaled(value) / step_ - low_) / (high_ - low_); }
 
     std::vector<double> ticks() const {
         std::vector<double> values;
-        for (int power = low_; power <= high_; ++power) values.push_back(std::ldexp(1, power));
+        for (int steps = 0; steps <= high_ - low_; ++steps) {
+            values.push_back(is_linear_ ? (low_ + steps) * step_ : std::exp2((low_ + steps) * step_));
+        }
         return values;
     }
 
 private:
-    int low_;
-    int high_;
+    /// The least of 1, 2 or 5 times a power of ten that is no less.
+    static double round_step(double least) {
+        const double power = std::pow(10, std::floor(std::log10(least)));
+        for (const double factor : {1, 2, 5}) {
+            if (factor * power >= least) return factor * power;
+        }
+        return 10 * power;
+    }
+
+    double scaled(double value) const { return is_linear_ ? value : std::log2(value); }
+
+    bool is_linear_;
     double from_;
     double to_;
+    double step_;
+    double low_;  // the ends, in steps
+    double high_;
 };
 
-std::string xml_text(const std::string& words) {
-    return boost::replace_all_copy(boost::replace_all_copy(words, "&", "&amp;"), "<", "&lt;");
-}
-
-std::string plot_label(double x, double y, std::string_view attributes, const std::string& words) {
-    return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, xml_text(words));
-}
-
-std::string plot_line(double x1, double y1, double x2, double y2, std::string_view attributes) {
-    return fmt::format("<path d='M{:.1f} {:.1f}L{:.1f} {:.1f}' {}/>\n", x1, y1, x2, y2, attributes);
-}
-
-std::string plot_grid(const Axis& across, const Axis& up) {
-    std::string svg;
-    for (const double tick : across.ticks()) {
-        svg += plot_line(across.place(tick), plot_top, across.place(tick), plot_bottom, "stroke='#ddd'");
-        svg += plot_label(across.place(tick), plot_bottom + 20, "text-anchor='middle'", fmt::format("{:g}", tick));
+/// Draws from the top down.
+class PlotPage {
+public:
+    std::string draw(const Figure& figure) {
+        constexpr double title_size = 20;
+        constexpr double bold_widening = 1.15;
+        text(page_left, y_ += 42, fmt::format("font-size='{}' font-weight='bold'", title_size),
+             fitted(figure.title, page_right - page_left, title_size * bold_widening));
+        y_ += 5;
+        paragraph(figure.subtitles, "fill='#555'");
+        if (!figure.headlines.empty()) draw_headlines(figure.headlines);
+        if (!figure.warnings.empty()) y_ += 10;
+        paragraph(figure.warnings, "fill='#a33b00'");
+        for (const auto& chart : figure.charts) {
+            std::visit(
+                [&](const auto& each) {
+                    text(page_left, y_ += 40, "font-size='14' font-weight='bold'", each.title);
+                    draw_chart(each);
+                },
+                chart);
+        }
+        return fmt::format(
+            "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+            "font-family='sans-serif' font-size='{2}' fill='#222'>\n<title>{3}</title>\n"
+            "<rect width='{0}' height='{1}' fill='white'/>\n{4}</svg>\n",
+            page_width, std::ceil(y_ + 28), body_size, xml_text(figure.title), svg_);
     }
-    for (const double tick : up.ticks()) {
-        svg += plot_line(plot_left, up.place(tick), plot_right, up.place(tick), "stroke='#ddd'");
-        svg += plot_label(plot_left - 8, up.place(tick) + 4, "text-anchor='end'", fmt::format("{:g}", tick));
-    }
-    return svg;
-}
 
-std::string plot_curve(const ScalingPlot::Curve& curve, const Axis& across, const Axis& up, std::string_view colour) {
-    std::string points;
-    std::string dots;
-    for (const auto& point : curve.points) {
-        const double x = across.place(point.x);
-        const double y = up.place(point.y);
-        points += fmt::format("{:.1f},{:.1f} ", x, y);
-        dots += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='4' fill='{}'><title>{}</title></circle>\n", x, y,
-                            colour, xml_text(point.tooltip));
+private:
+    void text(double x, double y, std::string_view attributes, const std::string& words) {
+        svg_ += fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, xml_text(words));
     }
-    return fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n{}", points, colour, dots);
-}
+
+    void line(double x1, double y1, double x2, double y2, std::string_view attributes) {
+        svg_ += fmt::format("<path d='M{:.1f} {:.1f}L{:.1f} {:.1f}' {}/>\n", x1, y1, x2, y2, attributes);
+    }
+
+    void paragraph(const std::vector<std::string>& lines, std::string_view attributes) {
+        for (const std::string& words : lines) {
+            text(page_left, y_ += line_height, attributes, fitted(words, page_right - page_left));
+        }
+    }
+
+    void draw_headlines(const std::vector<Figure::Headline>& headlines) {
+        constexpr double column = 240;
+        y_ += 52;
+        double x = page_left;
+        for (const auto& [value, caption] : headlines) {
+            text(x, y_, "font-size='36' font-weight='bold'", value);
+            text(x, y_ + line_height, "fill='#555'", caption);
+            x += column;
+        }
+        y_ += line_height;
+    }
+
+    void draw_chart(const BarChart& chart) {
+        constexpr double zero = 190;
+        constexpr double longest = 350;
+        constexpr double thickness = 16;
+        constexpr double gap = 8;
+        const auto reach = [](const BarChart::Bar& bar, double side) {
+            return bar.value * (1 + side * std::min(bar.uncertainty, 1.0));
+        };
+        double most = 0;
+        for (const auto& bar : chart.bars) most = std::max(most, reach(bar, 1));
+        const auto place = [&](double value) { return zero + longest * value / most; };
+        y_ += 4;
+        for (const auto& bar : chart.bars) {
+            y_ += thickness + 5;
+            const double middle = y_ - thickness / 2;
+            text(zero - gap, y_ - 3, "text-anchor='end'", fitted(bar.name, zero - gap - page_left));
+            svg_ += fmt::format("<rect x='{}' y='{:.1f}' width='{:.1f}' height='{}' fill='{}' opacity='{}'/>\n", zero,
+                                y_ - thickness, place(bar.value) - zero, thickness, plot_colour(bar.colour),
+                                bar.is_pale ? 0.4 : 1);
+            if (bar.uncertainty > 0) {
+                line(place(reach(bar, -1)), middle, place(reach(bar, 1)), middle, "stroke='#222'");
+                for (const double end : {place(reach(bar, -1)), place(reach(bar, 1))}) {
+                    line(end, middle - 4, end, middle + 4, "stroke='#222'");
+                }
+            }
+            text(place(reach(bar, 1)) + gap, y_ - 3, "", bar.text);
+        }
+    }
+
+    void draw_chart(const LineChart& chart) {
+        constexpr double left = 76;
+        constexpr double height = 250;
+        const bool is_doubling = chart.axes == LineChart::Axes::doubling;
+        draw_legend(chart, is_doubling);
+        std::vector<double> xs;
+        std::vector<double> ys;
+        for (const auto& curve : chart.curves) {
+            for (const auto& [x, y] : curve.points) {
+                xs.push_back(x);
+                ys.push_back(y);
+            }
+        }
+        const auto [first, last] = std::ranges::minmax(xs);
+        if (is_doubling) ys.push_back(last / first);
+        const double top = y_ + 20;
+        y_ = top + height;
+        const Axis across(chart.axes, is_doubling ? first : 0, last, left, page_right);
+        const Axis up(chart.axes, std::ranges::min(ys), std::ranges::max(ys), y_, top);
+        for (const double tick : across.ticks()) {
+            line(across.place(tick), top, across.place(tick), y_, "stroke='#e2e2e2'");
+            text(across.place(tick), y_ + 22, "text-anchor='middle'", fmt::format("{:g}", tick));
+        }
+        for (const double tick : up.ticks()) {
+            line(left, up.place(tick), page_right, up.place(tick), "stroke='#e2e2e2'");
+            text(left - 10, up.place(tick) + 4, "text-anchor='end'", fmt::format("{:g}", tick));
+        }
+        if (is_doubling)
+            line(across.place(first), up.place(1), across.place(last), up.place(last / first), ideal_style);
+        for (std::size_t index = 0; index < chart.curves.size(); ++index) {
+            draw_curve(chart.curves[index], across, up, plot_colour(index));
+        }
+        text((left + page_right) / 2, y_ += 42, "text-anchor='middle' fill='#555'", chart.x_label);
+    }
+
+    void draw_legend(const LineChart& chart, bool has_ideal) {
+        constexpr double sample = 20;
+        y_ += 24;
+        double x = page_left;
+        const auto add = [&](const std::string& legend, std::string_view style) {
+            line(x, y_ - 4, x + sample, y_ - 4, style);
+            text(x + sample + 6, y_, "", legend);
+            x += 2 * sample + static_cast<double>(legend.size()) * body_size * letter_width;
+        };
+        for (std::size_t index = 0; index < chart.curves.size(); ++index) {
+            add(chart.curves[index].legend, fmt::format("stroke='{}' stroke-width='3'", plot_colour(index)));
+        }
+        if (has_ideal) add("ideal", ideal_style);
+    }
+
+    void draw_curve(const LineChart::Curve& curve, const Axis& across, const Axis& up, std::string_view colour) {
+        constexpr std::size_t most_dots = 40;
+        std::string points;
+        for (const auto& [x, y] : curve.points) {
+            points += fmt::format("{:.1f},{:.1f} ", across.place(x), up.place(y));
+            if (curve.points.size() > most_dots) continue;
+            svg_ +=
+                fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='4' fill='{}'><title>{:g}: {:.4g}</title></circle>\n",
+                            across.place(x), up.place(y), colour, x, y);
+        }
+        svg_ += fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n", points, colour);
+    }
+
+    static constexpr std::string_view ideal_style = "stroke='#777' stroke-dasharray='5 4'";
+
+    std::string svg_;
+    double y_ = 0;
+};
 
 }  // namespace
 
-std::string svg_plot(const ScalingPlot& plot) {
-    const double fewest = plot.curves.front().points.front().x;
-    const double most = plot.curves.front().points.back().x;
-    std::vector<double> heights = {most / fewest};
-    for (const auto& curve : plot.curves) {
-        for (const auto& point : curve.points) heights.push_back(point.y);
-    }
-    const Axis across(fewest, most, plot_left, plot_right);
-    const Axis up(std::ranges::min(heights), std::ranges::max(heights), plot_bottom, plot_top);
-
-    std::string svg = fmt::format(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-        "font-family='sans-serif' font-size='13'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
-        plot_width, plot_height);
-    svg += plot_label(plot_left, 28, "font-size='16' font-weight='bold'", plot.title);
-    svg += plot_label(plot_left, 50, "fill='#555'", plot.subtitle);
-    svg += plot_grid(across, up);
-    svg += plot_label((plot_left + plot_right) / 2, plot_bottom + 44, "text-anchor='middle'", plot.x_label);
-    svg += plot_label(-(plot_top + plot_bottom) / 2, 22, "text-anchor='middle' transform='rotate(-90)'", plot.y_label);
-    svg += plot_line(across.place(fewest), up.place(1), across.place(most), up.place(most / fewest),
-                     "stroke='#777' stroke-dasharray='5 4'");
-
-    double legend = plot_top + 20;
-    for (std::size_t index = 0; index < plot.curves.size(); ++index, legend += 18) {
-        const std::string_view colour = series_colours[index % series_colours.size()];
-        svg += plot_curve(plot.curves[index], across, up, colour);
-        svg += plot_label(plot_left + 10, legend, fmt::format("fill='{}'", colour), plot.curves[index].legend);
-    }
-    return svg + plot_label(plot_left + 10, legend, "fill='#777'", "dashed: ideal") + "</svg>\n";
-}
+std::string svg_plot(const Figure& figure) { return PlotPage().draw(figure); }
 
 }  // namespace ktour

@@ -1,27 +1,66 @@
+// A page of charts, one below the other. Its texts must be UTF-8 without control characters.
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace ktour {
 
-/// Curves on logarithmic axes, beside a dashed line from their first x on, along which y is in proportion to x.
-struct ScalingPlot {
+/// Bars that run to the right from zero.
+struct BarChart {
+    struct Bar {
+        std::string name;
+        /// Above zero.
+        double value = 1;
+        /// A share of the value, which a whisker shows on either side.
+        double uncertainty = 0;
+        /// Stands after the bar.
+        std::string text = {};
+        /// Any number. A LineChart's curves have 0, 1 and so on.
+        std::size_t colour = 0;
+        bool is_pale = false;
+    };
+
+    std::string title;
+    std::vector<Bar> bars = {};
+};
+
+struct LineChart {
+    enum class Axes {
+        linear,
+        doubling,  ///< Logarithmic, beside a dashed line along which y grows from 1 in proportion to x.
+    };
     struct Point {
         double x = 0;
         double y = 0;
-        std::string tooltip;
     };
     struct Curve {
         std::string legend;
-        /// By rising x, which are the same for all curves. The first y is 1.
+        /// By rising x. Both are above zero.
         std::vector<Point> points = {};
     };
 
-    std::string title, subtitle, x_label, y_label;
+    std::string title, x_label;
+    Axes axes = Axes::linear;
+    /// With at least one point among them.
     std::vector<Curve> curves = {};
 };
 
-std::string svg_plot(const ScalingPlot& plot);
+struct Figure {
+    /// A number in large type.
+    struct Headline {
+        std::string value, caption;
+    };
+
+    std::string title;
+    std::vector<std::string> subtitles = {};
+    std::vector<Headline> headlines = {};
+    std::vector<std::variant<BarChart, LineChart>> charts = {};
+    std::vector<std::string> warnings = {};
+};
+
+std::string svg_plot(const Figure& figure);
 
 }  // namespace ktour

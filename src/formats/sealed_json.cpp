@@ -11,15 +11,19 @@ std::string sealed(nlohmann::json fields, std::string_view kind, unsigned format
     return fields.dump() + "\n";
 }
 
-nlohmann::json unsealed(std::string_view text, std::string_view kind, unsigned format_version,
-                        std::string_view source) {
-    // No file of ours is deeper than this, and the JSON library recurses when it copies or prints.
+nlohmann::json shallow_json(std::string_view text) {
+    // The JSON library recurses when it copies or prints.
     constexpr int max_depth = 12;
     const auto check_depth = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
         if (depth > max_depth) throw DamagedField{"it is nested too deeply"};
         return true;
     };
-    nlohmann::json json = nlohmann::json::parse(text, check_depth);
+    return nlohmann::json::parse(text, check_depth);
+}
+
+nlohmann::json unsealed(std::string_view text, std::string_view kind, unsigned format_version,
+                        std::string_view source) {
+    nlohmann::json json = shallow_json(text);
     if (json.at("ktour") != kind) throw DamagedField{"it is another kind of file"};
     if (whole_number<std::uint64_t>(json.at("format_version"), 1) > format_version) {
         refuse("{} is a {} of a later format than this ktour reads; upgrade ktour", quote(source), kind);

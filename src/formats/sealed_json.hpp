@@ -16,6 +16,9 @@ struct DamagedField {
     std::string why = "a field has a wrong value";
 };
 
+/// Parses JSON, and throws DamagedField if it is nested more deeply than any file of ours.
+nlohmann::json shallow_json(std::string_view text);
+
 /// One line.
 std::string sealed(nlohmann::json fields, std::string_view kind, unsigned format_version);
 

@@ -1,24 +1,22 @@
 #include "ktour/bench.hpp"
 
-#include <utility>
-
-#include "benchmark/report.hpp"
+#include "base/fail.hpp"
+#include "benchmark/comparison.hpp"
+#include "benchmark/result_file.hpp"
+#include "benchmark/suite.hpp"
 
 namespace ktour {
 
 BenchResult bench(const BenchOptions& options) {
-    using namespace benchmarking;
-    std::vector<Workload> workloads = preset_workloads(options.preset);
-    if (options.workload != Engine::automatic) {
-        std::erase_if(workloads, [&](const Workload& workload) { return workload.engine != options.workload; });
-    }
-    std::size_t shown = 0;
-    const auto show = [&](std::string_view text) {
-        if (options.on_text) options.on_text(text.substr(std::exchange(shown, text.size())));
-    };
-    const Report report = sweep(workloads, options, [&](const Report& so_far) { show(report_tables(so_far)); });
-    show(report_text(report));
-    return {report_text(report), report_json(report), report_csv(report), report_svg(report)};
+    return benchmarking::run_suite(benchmarking::suite_for(options), options);
+}
+
+BenchResult compare_benchmarks(const std::vector<std::string>& paths, const RunOptions& options) {
+    if (paths.size() < 2) refuse("a comparison needs two or more results of `bench()`, saved as JSON");
+    std::vector<benchmarking::NamedReport> results;
+    results.reserve(paths.size());
+    for (const std::string& path : paths) results.push_back({path, benchmarking::read_result(path, options)});
+    return render(benchmarking::compare(std::move(results)));
 }
 
 }  // namespace ktour

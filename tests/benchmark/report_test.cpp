@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "benchmark/render.hpp"
+
+namespace ktour::benchmarking::report_test {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+Host host_with(std::map<std::string, std::string>& files) {
+    return {.cores = 5,
+            .read_file = [&files](const std::string& path) { return files[path]; },
+            .read_variable = [](const std::string&) { return std::string(); },
+            .machine_cores = 7};
+}
+
+Report one_run() {
+    Report report;
+    add_run(report.series, {"search", {Board(5, 5)}, 1728}, 1, {.seconds = 2});
+    return report;
+}
+
+TEST(Report, ReadsTheTopologyOfAServer) {
+    // Two sockets of two cores, each with two threads, and the second thread of the last core offline.
+    std::map<std::string, std::string> files = {
+        {"/proc/cpuinfo", "model\t: 1\nmodel name\t: Big <One> & Co\n"},
+        {"/proc/self/status", "Cpus_allowed:\t4f\nCpus_allowed_list:\t0-3,6\n"},
+        {"/sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n"},
+        {"/sys/devices/system/cpu/online", "0-3,4-5,6\n"},
+        {"/sys/devices/system/node/online", "0-3\n"}};
+    for (unsigned cpu = 0; cpu < 8; ++cpu) {
+        const std::string topology = fmt::format("/sys/devices/system/cpu/cpu{}/topology/", cpu);
+        files[topology + "physical_package_id"] = std::to_string(cpu % 4 / 2);
+        files[topology + "thread_siblings_list"] = fmt::format("{},{}", cpu % 4, cpu % 4 + 4);
+    }
+    Report report = one_run();
+    report.machine = describe_machine(host_with(files));
+    EXPECT_THAT(render(report).text, HasSubstr("2 sockets, 4 NUMA nodes, 4 cores, 7 threads (SMT on), 5 usable"));
+    EXPECT_THAT(render(report).text, HasSubstr("CPUs 0-3,6,"));
+    EXPECT_THAT(render(report).svg, HasSubstr("Big &lt;One&gt; &amp; Co"));
+    EXPECT_EQ(report.machine.huge_pages, "madvise");
+}
+
+TEST(Report, TheLoadIsWhatOthersTookOfOurCpus) {
+    std::map<std::string, std::string> files = {
+        {"/proc/stat", "cpu  9 9 9\ncpu0 0 0 0 0\ncpu1 0 0 0 0\ncpu10 0 0 0 0\n"}};
+    const LoadMeter meter("1,10", host_with(files));
+    // In ten seconds: CPU 0 is not ours, CPU 1 worked for six and was robbed of two, and CPU 10 worked for one.
+    const long second = sysconf(_SC_CLK_TCK);
+    files["/proc/stat"] = fmt::format("cpu  9999 9 9\ncpu0 {0} 0 0 0\ncpu1 {1} 0 0 {2} 0 0 0 {2}\ncpu10 0 0 {3} {0}\n",
+                                      9 * second, 6 * second, 2 * second, second);
+    Report report = one_run();
+    report.seconds = 10;
+    report.other_load = meter.share_of_others(Seconds(10), Seconds(4));
+    EXPECT_THAT(render(report).text, HasSubstr("other programs took 25%"));
+    report.other_load = meter.share_of_others(Seconds(10), Seconds(8));
+    EXPECT_THAT(render(report).text, Not(HasSubstr("busy")));
+}
+
+TEST(Report, TheUncertaintyIsStudents) {
+    // The logarithms are -0.01, 0 and 0.01, and t is 4.303 at two degrees of freedom.
+    EXPECT_NEAR(*uncertainty_of(std::vector{0.99005, 1.0, 1.01005}), 4.303 * 0.01 / 1.732, 1e-4);
+    EXPECT_FALSE(uncertainty_of(std::vector{1.0}));
+}
+
+TEST(Report, SaysWhenTwoRunsMightNotAgree) {
+    Report report = one_run();
+    report.score = report.single_thread_score = {1000, 0.035};
+    EXPECT_THAT(render(report).text, Not(HasSubstr("noisy")));
+    for (const Measure& doubtful : {Measure{1000, 0.036}, Measure{1000}}) {
+        report.single_thread_score = doubtful;
+        EXPECT_THAT(render(report).text, HasSubstr("too noisy"));
+    }
+}
+
+}  // namespace ktour::benchmarking::report_test

@@ -31,7 +31,7 @@ public:
         if (number("version") > question_version)
             refuse("the stored question is of a later version; use a newer ktour");
         for (const auto& item : json.items()) {
-            if (std::ranges::find(question_fields, item.key()) == question_fields.end()) refuse_field(item.key());
+            if (!is_question_field(item.key())) refuse_field(item.key());
         }
     }
 
@@ -145,6 +145,8 @@ std::string counted_noun(std::size_t count, std::string_view noun) {
 }
 
 }  // namespace
+
+bool is_question_field(std::string_view name) { return std::ranges::count(question_fields, name) > 0; }
 
 nlohmann::json question_to_json(const Question& question) {
     const Question plain = Rules(question).question();

@@ -4,10 +4,13 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
 
 #include "ktour/question.hpp"
 
 namespace ktour {
+
+bool is_question_field(std::string_view name);
 
 /// Questions that differ only in spelling give equal JSON. Throws Error if the question is malformed.
 nlohmann::json question_to_json(const Question& question);

@@ -20,6 +20,8 @@ struct PictureStyle {
     PictureKind kind = PictureKind::svg;
     /// Write the step numbers in an SVG. Text always has them.
     bool numbers = false;
+    /// Make an SVG of one tour that plays in a browser, move by move. It has the numbers.
+    bool animate = false;
 };
 
 /// A picture of one tour. Throws Error if it is not a tour of the board.
@@ -31,6 +33,9 @@ struct DrawOptions {
     std::uint64_t skip = 0;
     std::uint64_t limit = 1;
     RunOptions run = {};
+    /// With a board in the input, a walk may stop short. Without one, the input is a board file, and its clues are
+    /// drawn.
+    bool partial = false;
 };
 
 /// A picture of tours that are read from `input`. Throws Error if one of them is wrong, or if there is none.

@@ -1,4 +1,4 @@
-// Pictures of boards and tours, as text. Every tour given here must be valid for its board.
+// Pictures of boards and tours, as text. Every tour given here must be valid for its board, as far as it goes.
 #pragma once
 
 #include <cstdint>
@@ -17,10 +17,21 @@ namespace ktour {
 using PutText = std::function<void(std::string_view piece)>;
 constexpr std::size_t text_piece_bytes = 64 << 10;
 
-/// A tour with its caption, which may be empty and holds no markup.
+/// A tour, a walk that stops short, or clues; with a caption, which may be empty and holds no markup.
 struct CaptionedTour {
+    std::uint32_t step(std::size_t at) const { return steps.empty() ? at + 1 : steps[at]; }
+    std::optional<Square> start() const {
+        return !tour.empty() && step(0) == 1 ? std::optional(tour.front()) : std::nullopt;
+    }
+    std::optional<Square> end(const Board& board) const {
+        return !tour.empty() && (steps.empty() || steps.back() == board.size()) ? std::optional(tour.back())
+                                                                                : std::nullopt;
+    }
+
     std::vector<Square> tour;
     std::string caption = {};
+    /// Only for clues: each square's step number, rising.
+    std::vector<std::uint32_t> steps = {};
 };
 
 /// An SVG 1.1 document with the tours side by side. Each has its chequered board, its path, a disc on the start, a
@@ -33,7 +44,7 @@ void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool i
 /// Throws Error for a box or a graph.
 void check_drawable(const Board& board);
 
-/// Whichever of the two the style names.
+/// Whichever the style names.
 void put_picture(const Board& board, std::span<const CaptionedTour> tours, const PictureStyle& style,
                  const PutText& put);
 
@@ -51,7 +62,7 @@ inline bool is_dark(const Board& board, Square square) {
 }
 
 inline bool has_closing_move(const Board& board, std::span<const Square> tour) {
-    return tour.size() >= 3 && board.is_move(tour.back(), tour.front());
+    return tour.size() >= 3 && tour.size() == board.size() && board.is_move(tour.back(), tour.front());
 }
 
 /// The letters that name a column in chess.

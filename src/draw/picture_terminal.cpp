@@ -67,9 +67,9 @@ std::string step_grid(const Board& board, std::span<const Square> path) {
 
 void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool in_colour, const PutText& put) {
     const std::vector<Square>& tour = drawn.tour;
-    const std::vector<std::uint32_t> step_of = steps_by_square(board, tour);
+    const std::vector<std::uint32_t> place_of = steps_by_square(board, tour);
     const std::size_t digits =
-        std::max(std::to_string(tour.size()).size(), column_label(board, board.cols() - 1).size());
+        std::max(std::to_string(board.size()).size(), column_label(board, board.cols() - 1).size());
     const std::string margin(std::to_string(board.rows()).size() + 1, ' ');
     const auto painted = [&](const std::string& text, std::string_view colour) {
         return in_colour ? fmt::format("{}{}{}", colour, text, ansi_reset) : text;
@@ -77,8 +77,9 @@ void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool i
     const auto cell = [&](Square square) {
         if (!board.contains(square)) return fmt::format(" {:#>{}} ", "", digits);
         const std::string_view ground = is_dark(board, square) ? ansi_dark : ansi_light;
-        return painted(fmt::format(" {:>{}} ", step_of[square], digits),
-                       square == tour.front() ? ansi_start : (square == tour.back() ? ansi_end : ground));
+        const std::string step = place_of[square] == 0 ? "" : std::to_string(drawn.step(place_of[square] - 1));
+        return painted(fmt::format(" {:>{}} ", step, digits),
+                       square == drawn.start() ? ansi_start : (square == drawn.end(board) ? ansi_end : ground));
     };
 
     std::string text = drawn.caption.empty() ? "" : drawn.caption + '\n';
@@ -95,9 +96,11 @@ void put_terminal_picture(const Board& board, const CaptionedTour& drawn, bool i
     for (std::uint32_t col = 0; col < board.cols(); ++col) {
         text += fmt::format("{:>{}}", column_label(board, col), digits + 3);
     }
-    put(text + fmt::format("\n{}from {} to {}{}\n", margin, painted(board.name(tour.front()), ansi_start),
-                           painted(board.name(tour.back()), ansi_end),
-                           has_closing_move(board, tour) ? ", closed" : ""));
+    if (tour.empty() || !drawn.steps.empty()) return put(text + '\n');
+    text += fmt::format("\n{}from {} to {}", margin, painted(board.name(tour.front()), ansi_start),
+                        painted(board.name(tour.back()), ansi_end));
+    if (tour.size() < board.size()) text += fmt::format(", {} of {} squares", tour.size(), board.size());
+    put(text + (has_closing_move(board, tour) ? ", closed\n" : "\n"));
 }
 
 }  // namespace ktour

@@ -4,12 +4,13 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "board/bottleneck.hpp"
 #include "board/check.hpp"
 #include "board/move_table.hpp"
 #include "board/notation.hpp"
 #include "board/proofs.hpp"
 #include "board/symmetry.hpp"
-#include "draw/picture.hpp"
+#include "draw/animation.hpp"
 #include "files/output_file.hpp"
 #include "ktour/count.hpp"
 #include "plan/existence.hpp"
@@ -109,6 +110,7 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
     const auto name = [&](Square square) { return square_text(rules.board, square, options.notation); };
     if (auto proof = disprove(rules, name, {.interrupt = [&] { run.throw_if_stopping(); }}))
         return {.proof = std::move(proof)};
+    if (auto proof = disprove_by_bottleneck(rules, name)) return {.proof = std::move(proof)};
     if (!rules.symmetric_images.empty()) return settle_symmetric(rules, options.seed, run);
     if (!options.seed && solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
     return settle_in_rounds(rules, options.seed, effort, run);
@@ -146,6 +148,24 @@ Rules findable_rules(const Question& question, const FindOptions& options, const
     return rules;
 }
 
+/// Keeps the events that a trace accepts, for a picture that plays them.
+struct SearchRecorder {
+    FindOptions recording(FindOptions options) {
+        options.trace = [this, trace = options.trace](const TraceStep& step) {
+            is_whole = events.size() < most_animated_events && trace(step);
+            if (is_whole) events.push_back({step.square, step.is_retreat});
+            return is_whole;
+        };
+        return options;
+    }
+    std::string caption() const {
+        return fmt::format("{} {} events", is_whole ? "all" : "the first", with_commas(std::to_string(events.size())));
+    }
+
+    std::vector<PathEvent> events;
+    bool is_whole = true;
+};
+
 }  // namespace
 
 FindResult find(const Question& question, const FindOptions& options) {
@@ -172,13 +192,20 @@ FindResult find_to_picture(const Question& question, const Output& output, const
     check_drawable(question.board);
     const Interrupt interrupt = [deadline = Deadline(options.run)] { deadline.check(); };
     OutputFile file(output.path, output.overwrite, OutputFile::Staging::temporary, interrupt);
-    FindResult result = find(question, options);
-    if (!result.exists()) return result;
-    const CaptionedTour drawn{result.tour};
-    put_picture(question.board, {&drawn, 1}, style, [&](std::string_view piece) {
+    const PutText put = [&](std::string_view piece) {
         interrupt();
         file.write(piece);
-    });
+    };
+    SearchRecorder recorder;
+    FindResult result = find(question, style.animate && options.trace ? recorder.recording(options) : options);
+    if (!recorder.events.empty()) {
+        put_svg_animation(question.board, recorder.events, recorder.caption(), put);
+    } else if (result.exists()) {
+        const CaptionedTour drawn{result.tour};
+        put_picture(question.board, {&drawn, 1}, style, put);
+    } else {
+        return result;
+    }
     file.commit();
     return result;
 }

@@ -225,6 +225,9 @@ bool TourFinder::add_next(ReadBlock& block) {
             } else {
                 block.apart.push_back(
                     {block.size(), finding->line, std::move(verdict), is_usual_board ? "" : describe(judge.board())});
+                if (TourApart& tour = block.apart.back();
+                    is_usual_board && (tour.verdict.fault == Fault::stuck || tour.verdict.fault == Fault::too_short))
+                    tour.walked.assign(judge.squares().begin(), judge.squares().end());
             }
         }
     }

@@ -45,6 +45,8 @@ struct TourApart {
     std::uint64_t line = 0;      ///< Counted from 1, or 0 if the format has no lines.
     Verdict verdict;
     std::string other_board = {};  ///< In words.
+    /// The squares of a walk in a text whose only fault is that it stops short.
+    std::vector<Square> walked = {};
 };
 
 /// What is neither prose nor a tour.

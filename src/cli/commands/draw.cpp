@@ -24,7 +24,7 @@ bool environment_allows_colour() {
 PictureKind picture_kind(const Arguments& arguments, const std::string& path) {
     if (const auto format = arguments.text("format")) return *format == "svg" ? PictureKind::svg : PictureKind::text;
     const std::string name = lower_case(path);
-    if (name.ends_with(".svg")) return PictureKind::svg;
+    if (name.ends_with(".svg") || (arguments.has("animate") && is_direct_output(path))) return PictureKind::svg;
     if (name.ends_with(".txt") || is_direct_output(path)) return PictureKind::text;
     refuse("{} does not say which kind of picture to draw; name it .svg or .txt, or give --format", quote(path));
 }
@@ -32,10 +32,11 @@ PictureKind picture_kind(const Arguments& arguments, const std::string& path) {
 int run_draw(const Arguments& arguments) {
     const std::string path = arguments.text("output").value_or("-");
     Console console(arguments);
-    DrawOptions options{.style = {picture_kind(arguments, path), arguments.has("numbers")},
+    DrawOptions options{.style = {picture_kind(arguments, path), arguments.has("numbers"), arguments.has("animate")},
                         .skip = arguments.number("skip").value_or(0),
                         .limit = arguments.number("limit", 1).value_or(1),
-                        .run = console.run(arguments)};
+                        .run = console.run(arguments),
+                        .partial = arguments.has("partial")};
     const bool on_terminal = path == "-" && isatty(STDOUT_FILENO) == 1;
     if (options.style.kind == PictureKind::text && on_terminal && environment_allows_colour()) {
         options.style.kind = PictureKind::coloured_text;
@@ -54,6 +55,8 @@ Command draw_command() {
         {"output", "FILE", "Write to this file, whose name ends in .svg or .txt.", 'o'},
         {"format", "text|svg", "The kind of picture, whatever the file's name. The default is text."},
         {"numbers", "", "Write the step numbers in an SVG."},
+        {"animate", "", "Make an SVG that plays in a browser, move by move."},
+        {"partial", "", "With --board, also draw a walk that stops short. Without it, draw a board file's clues."},
         {"skip", "N", "Pass over the first N tours."},
         {"limit", "N", "Draw a sheet of up to N tours. The default is one tour."}};
     return {"draw",
@@ -66,6 +69,7 @@ Command draw_command() {
              question_options(),
              {"Running", shared({"time-limit", "quiet"})}},
             {{"draw tour.txt", "The first tour of a file, in the terminal."},
+             {"draw walk.txt --board 8x8 --partial --animate -o walk.svg", "Watch a walk get stuck."},
              {"draw tours.tours --skip 100 --limit 12 --numbers -o sheet.svg", "A sheet of twelve."}},
             run_draw};
 }

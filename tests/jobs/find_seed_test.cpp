@@ -24,7 +24,7 @@ TEST(FindWithSeed, GivesAnotherTourForEachSeed) {
 TEST(FindWithSeed, AgreesWithTheOracle) {
     for (std::uint64_t seed = 5000; seed < 5200; ++seed) {
         const Question question = testing::random_question(seed);
-        const testing::Sampled all = testing::oracle_tours(question);
+        const std::vector<testing::Tour> all = testing::oracle_tours(question);
         const FindResult found = find(question, {.run = {.threads = 1}, .seed = seed});
         EXPECT_TRUE(all.empty() ? !found.exists() : std::ranges::binary_search(all, found.tour))
             << testing::as_arguments(question);

@@ -39,6 +39,7 @@ Rules rules_to_walk(const Question& question) {
             "`seed` gives varied tours of larger ones",
             with_commas(std::to_string(max_walk_size)), with_commas(std::to_string(most_sampled_frame)));
     }
+    if (!question.symmetric.empty()) refuse("the walk does not keep to `symmetric`; use `method=exact`");
     return Rules(question);
 }
 

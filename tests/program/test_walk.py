@@ -35,6 +35,7 @@ def test_the_walk_is_never_chosen_silently(ktour):
 def test_limits_are_refused(ktour):
     assert "10,000 squares" in ktour.error("sample 101x100 --method walk -n 1")
     assert "--steps" in ktour.error(f"{WALK} -n 1 --steps 0")
+    assert "--symmetric" in ktour.error("sample 6x6 --method walk -n 1 --symmetric half-turn")
     assert "no tour" in ktour.error("sample 11x11 --closed --method walk -n 1", code=1)
 
 

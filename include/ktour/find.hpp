@@ -57,7 +57,8 @@ struct FindResult {
 FindResult find(const Question& question, const FindOptions& options = {});
 
 /// find(), with the tour also written to `output`, or drawn there. A name that is taken is refused before the search,
-/// and nothing is written if there is no tour.
+/// and nothing is written if there is no tour. But a picture that plays shows the steps that `trace` accepts, if it is
+/// set, whatever their outcome.
 FindResult find_to_output(const Question& question, const Output& output, const FindOptions& options = {});
 FindResult find_to_picture(const Question& question, const Output& output, const PictureStyle& style = {},
                            const FindOptions& options = {});

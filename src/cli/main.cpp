@@ -27,6 +27,7 @@ Command command_named(const std::string& name) {
         if (command.name == name) return command;
         names.emplace_back(command.name);
     }
+    if (name == "solve") refuse("'solve' is not a command; `find()` finds a tour, or solves a board file's puzzle");
     refuse("{} is not a command{}; the command comes first, and `ktour --help` lists them", quote(name),
            suggestion(name, names));
 }

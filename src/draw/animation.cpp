@@ -63,7 +63,7 @@ private:
 
     /// Ends the start tag of an element, and shows it only during the stay.
     void show_during(const Stay& stay) {
-        add("{}><animate attributeName=\"visibility\" values=\"hidden;visible{}\" keyTimes=\"0;{}{}\" ",
+        add(R"({}><animate attributeName="visibility" values="hidden;visible{}" keyTimes="0;{}{}" )",
             stay.until ? R"( visibility="hidden")" : "", stay.until ? ";hidden" : "", key_time(stay.from),
             stay.until ? ";" + key_time(*stay.until) : "");
         end_animation();

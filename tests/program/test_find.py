@@ -60,7 +60,7 @@ def test_trace_shows_each_step_and_retreat(ktour):
     assert blocks[-1].startswith("a legal tour does not exist.")
 
 
-@pytest.mark.parametrize("option, steps", [("", 1000), ("--limit 3", 3)])
+@pytest.mark.parametrize("option, steps", [("--limit 1000", 1000), ("--limit 3", 3)])
 def test_the_search_goes_on_after_the_trace(ktour, option, steps):
     text = ktour(f"find 5x5 --start a5 --trace {option}")
     assert text.count("event ") == steps

@@ -10,13 +10,14 @@
 #include "cli/console.hpp"
 #include "cli/graph_questions.hpp"
 #include "cli/shared_options.hpp"
-#include "draw/picture.hpp"
+#include "draw/animation.hpp"
 #include "formats/question_json.hpp"
 
 namespace ktour::cli {
 namespace {
 
-constexpr std::uint64_t default_traced_events = 1000;
+/// Enough for the whole search from a corner of 5x5.
+constexpr std::uint64_t default_traced_events = 2000;
 
 /// Prints each visit and retreat with its board, and says when it has shown enough.
 std::function<bool(const TraceStep&)> trace_printer(const Board& board, Notation notation, std::uint64_t limit) {
@@ -43,19 +44,27 @@ FindOptions read_find_options(const Arguments& arguments, const Board& board) {
                         .notation = read_notation(arguments),
                         .seed = arguments.number("seed")};
     options.method = arguments.choice<FindMethod>("method").value_or(options.method);
-    const auto limit = arguments.number("limit");
+    const auto limit =
+        arguments.has("animate") ? arguments.number("limit", 1, most_animated_events) : arguments.number("limit");
     if (limit && !traces) refuse("--limit is the number of events that --trace shows; for several tours, use list");
-    if (traces) options.trace = trace_printer(board, options.notation, limit.value_or(default_traced_events));
+    const std::uint64_t events = limit.value_or(default_traced_events);
+    if (traces && arguments.has("animate")) {
+        options.trace = [left = events](const TraceStep&) mutable { return left-- > 0; };
+    } else if (traces) {
+        options.trace = trace_printer(board, options.notation, events);
+    }
     return options;
 }
 
 /// Whether the tour is to be drawn. Refuses the options that do not go with the answer.
 bool asks_for_picture(const Arguments& arguments, const std::string& path) {
     const std::string name = lower_case(path);
-    const std::string format = lower_case(arguments.text("format").value_or(""));
+    const std::string format =
+        lower_case(arguments.text("format").value_or(arguments.has("animate") && path == "-" ? "svg" : ""));
     const bool is_packed = name.ends_with(".gz") || name.ends_with(".zst");
     const bool is_named_svg = name.substr(0, is_packed ? name.rfind('.') : name.size()).ends_with(".svg");
     if (format != "svg" && !is_named_svg) {
+        if (arguments.has("animate")) refuse("--animate is for a picture; add -o FILE.svg");
         if (arguments.has("numbers")) refuse("--numbers is for a picture; add -o FILE.svg");
         return false;
     }
@@ -133,22 +142,23 @@ int find_in_graphs(const Arguments& arguments, GraphQuestions& graphs) {
 }
 
 int run_find(const Arguments& arguments) {
-    if (wants_batch(arguments, {"by"}, {"method", "seed", "trace", "limit", "format", "numbers"}))
+    if (wants_batch(arguments, {"by"}, {"method", "seed", "trace", "limit", "format", "numbers", "animate"}))
         return find_rows(arguments);
     if (arguments.operands().empty()) refuse("find needs BOARD, or --batch FILE; see `ktour find --help`");
     const auto began = std::chrono::steady_clock::now();
     std::optional<GraphQuestions> graphs;
     if (arguments.has("graph"))
-        graphs.emplace(arguments, std::initializer_list<std::string_view>{"output", "format", "trace", "numbers"});
+        graphs.emplace(arguments,
+                       std::initializer_list<std::string_view>{"output", "format", "trace", "numbers", "animate"});
     if (graphs && graphs->are_many()) return find_in_graphs(arguments, *graphs);
     const Question question = graphs ? graphs->first() : read_question(arguments, arguments.operands()[0]);
     const Output output = read_output(arguments);
-    const bool only_tour = arguments.has("output") || arguments.has("format");
+    const bool only_tour = arguments.has("output") || arguments.has("format") || arguments.has("animate");
     const bool is_picture = asks_for_picture(arguments, output.path);
-    for (const std::string_view other : {"output", "format", "trace"}) arguments.exclude("json", other);
+    for (const std::string_view other : {"output", "format", "trace", "animate"}) arguments.exclude("json", other);
     if (output.notation != Notation::index)
         arguments.exclude("json", "notation", "the JSON has indices, so drop --notation");
-    if (arguments.has("trace") && only_tour && output.path == "-") {
+    if (arguments.has("trace") && !arguments.has("animate") && only_tour && output.path == "-") {
         refuse("--trace and the tour would share standard output; send the tour to a file with -o");
     }
 
@@ -156,8 +166,8 @@ int run_find(const Arguments& arguments) {
     FindOptions options = read_find_options(arguments, question.board);
     options.run = console.run(arguments);
     if (options.trace || only_tour) console.hide_bar_if_printing();
-    const FindResult result = is_picture
-                                  ? find_to_picture(question, output, {.numbers = arguments.has("numbers")}, options)
+    const PictureStyle style{.numbers = arguments.has("numbers"), .animate = arguments.has("animate")};
+    const FindResult result = is_picture  ? find_to_picture(question, output, style, options)
                               : only_tour ? find_to_output(question, output, options)
                                           : find(question, options);
     console.clear_bar();
@@ -182,10 +192,11 @@ Command find_command() {
         {"method", "auto|backtrack", "backtrack is the textbook recursion, without pruning. It can take ages."},
         {"seed", "S", "Another tour for each seed, with no promise of uniformity. For that, use sample."},
         {"trace", "", "Backtrack, and show the board at each visit and each retreat."},
-        {"limit", "N", "The visits and retreats that --trace shows. The default is 1,000."}};
+        {"limit", "N", "The visits and retreats that --trace shows. The default is 2,000."}};
     const Option format{"format", "squares|grid|csv|jsonl|npy|tours|svg", "The format, whatever the file's name."};
     const Option numbers{"numbers", "",
                          "With -o FILE.svg or --format svg, which draw the tour: write the step numbers."};
+    const Option animate{"animate", "", "Draw an SVG that plays in a browser: the tour, or with --trace the search."};
     return {"find",
             "[BOARD]",
             "Find one tour, or prove that there is none",
@@ -193,7 +204,7 @@ Command find_command() {
             "1). With --format or -o it writes only the tour. It takes boards of up to 4,000,000 squares.",
             {question_options(),
              {"Method", method},
-             {"Output", shared({format, numbers}, {"output", "notation", "force", "json"})},
+             {"Output", shared({format, numbers, animate}, {"output", "notation", "force", "json"})},
              batch_options({{"by", "next", "Also tell, for each move after the prefix, whether a tour is left."}}),
              run_options()},
             {{"find 8x8 --start b1 --closed", "A closed tour of the chessboard."},

@@ -61,7 +61,7 @@ std::vector<Square> parse_vertices(const Board& graph, std::string_view text) {
     // The whole text comes first, so that a name with a blank needs no quotes of its own.
     if (refusal_of([&] { add_vertices(graph, trim(text), squares); }).empty()) return squares;
     squares.clear();
-    for (const std::string& word : names_in(text, ",;")) {
+    for (const std::string& word : names_in(text, ",; \t\r\n")) {
         if (word != "-" && word != "->") add_vertices(graph, word, squares);
     }
     if (squares.empty()) refuse("{} names no vertex", quote(text));
@@ -110,24 +110,19 @@ std::string listed_square(const Board& board, Square square, Notation notation) 
 
 std::vector<std::string> names_in(std::string_view text, std::string_view separators) {
     std::vector<std::string> names;
-    bool is_within = false;
-    bool is_quoted = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char letter = text[at];
-        if (!is_quoted && (letter == ' ' || (letter >= '\t' && letter <= '\r') ||
-                           separators.find(letter) != std::string_view::npos)) {
-            is_within = false;
-            continue;
+    const std::string gaps = std::string(separators) + " \t\r\n";
+    for (std::size_t at = text.find_first_not_of(gaps); at < text.size(); at = text.find_first_not_of(gaps, at)) {
+        std::string& name = names.emplace_back();
+        // Within quotes, two stand for one.
+        while (at < text.size() && text[at] == '"') {
+            const std::size_t end = std::min(text.find('"', at + 1), text.size());
+            name += text.substr(at + 1, end - at - 1);
+            at = std::min(end + 1, text.size());
+            if (at < text.size() && text[at] == '"') name += '"';
         }
-        const bool opens = !std::exchange(is_within, true);
-        if (opens) names.emplace_back();
-        if (letter != '"' || !(opens || is_quoted)) {
-            names.back() += letter;
-        } else if (is_quoted && text.substr(at).starts_with("\"\"")) {
-            names.back() += text[at++];
-        } else {
-            is_quoted = opens;
-        }
+        const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
+        name += trim(text.substr(at, end - at));
+        at = end;
     }
     return names;
 }

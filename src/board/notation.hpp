@@ -32,7 +32,7 @@ std::string square_text(const Board& board, Square square, Notation notation);
 
 /// The same as it stands in a list: a vertex's name is in double quotes, as in CSV, if it has a sign that could end it.
 std::string listed_square(const Board& board, Square square, Notation notation);
-/// The names in a list. Blanks and any of the `separators` come between them, unless they are in double quotes.
+/// The names in a list. Any of the `separators` come between them, unless they are in double quotes.
 std::vector<std::string> names_in(std::string_view text, std::string_view separators);
 
 /// Squares in any notation, separated by blanks, hyphens, arrows or semicolons, or by commas after chess names.

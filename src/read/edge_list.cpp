@@ -22,16 +22,25 @@ bool is_number(const std::string& word) { return parse_digits(word).has_value();
 /// A line's entries, without a comment, or the attributes in braces that NetworkX writes.
 std::vector<std::string> entries_of(const GraphLines& lines) {
     std::string_view line = lines.line();
-    line = trim(line.substr(0, std::min({line.find(" #"), line.find("\t#"), line.find(" {"), line.find("\t{")})));
     if (line.ends_with('{')) {
         if (lower_case(line).find("digraph") != std::string::npos) lines.reject_as_directed();
         lines.reject("begins a format that is not read; save the graph as an edge list");
     }
+    line = trim(line.substr(0, std::min({line.find(" #"), line.find("\t#"), line.find(" {"), line.find("\t{")})));
     // NetworkX names the vertices of a grid as (0, 1).
     if (const std::size_t gap = line.find(") ("); line.starts_with('(') && gap != std::string_view::npos)
         return {std::string(line.substr(0, gap + 1)), std::string(line.substr(gap + 2))};
 
-    std::vector<std::string> words = names_in(line, line.starts_with('(') || line.starts_with('[') ? ",;()[]" : ",;");
+    if (line.starts_with('(') || line.starts_with('[')) return names_in(line, ",; \t()[]");
+
+    // In a table's cell a name may have blanks, but two numbers are two entries.
+    std::vector<std::string> words = names_in(line, ",;\t");
+    const auto has_numbers = [](const std::string& cell) {
+        return cell.find(' ') != std::string::npos && cell.find_first_not_of("0123456789 ") == std::string::npos;
+    };
+    if (words.size() == 1 || std::ranges::any_of(words, has_numbers)) words = names_in(line, ",; \t");
+    if (words.size() == 1 && (line.starts_with(',') || line.starts_with(';')))
+        lines.reject("lacks one end of its edge");
     for (const std::string& word : words) {
         if (word.find("->") != std::string::npos || word == "<-" || word == "→") lines.reject_as_directed();
     }
@@ -58,14 +67,20 @@ public:
 
         const bool has_numbers = is_numeric(opening.back().entries) && std::ranges::all_of(names_, is_number);
         const auto header = std::ranges::find_if(opening, names_columns);
-        auto first = has_numbers ? opening.end() - 1 : header == opening.end() ? opening.begin() : header + 1;
-        for (auto title = opening.begin(); has_numbers && title != first; ++title) check_title(*title);
-        if (first != opening.begin()) named_columns_ = std::prev(first)->entries.size();
-        if (has_numbers && takes_as_sizes(*first)) ++first;
+        const auto titles = has_numbers ? opening.end() - 1 : header == opening.end() ? opening.begin() : header + 1;
+        if (titles != opening.begin()) named_columns_ = std::prev(titles)->entries.size();
 
         // The vertices of the opening come first, as they do in the file.
         std::vector<Square> order;
-        for (; first != opening.end(); ++first) std::ranges::copy(add(*first), std::back_inserter(order));
+        for (auto line = has_numbers && takes_as_sizes(*titles) ? titles + 1 : titles; line != opening.end(); ++line)
+            std::ranges::copy(add(*line), std::back_inserter(order));
+        for (auto title = opening.begin(); title != titles; ++title) {
+            if (title->entries.size() == 2 &&
+                std::ranges::any_of(title->entries, [&](const auto& word) { return by_name_.contains(word); }))
+                refuse_as_doubtful(*title);
+        }
+        if (!has_numbers && titles == opening.begin() && stands_apart(opening.front()))
+            refuse_as_doubtful(opening.front());
         if (widest_.entries.size() > std::max<std::size_t>(named_columns_, 2)) {
             refuse(
                 "line {} of {} has {} entries, but an edge has two; if the others are weights, add a first line that "
@@ -111,10 +126,15 @@ private:
         return ends;
     }
 
-    void check_title(const Line& line) const {
-        const auto is_vertex = [&](const std::string& word) { return by_name_.contains(word); };
-        if (line.entries.size() != 2 || std::ranges::none_of(line.entries, is_vertex)) return;
-        refuse("line {} of {} could be a title or an edge; put # before a title, or move an edge to the end",
+    /// Whether a line's vertices have no edge to any of the others, as a title's words would not.
+    bool stands_apart(const Line& line) const {
+        const auto is_own = [&](Square vertex) { return std::ranges::count(line.entries, names_[vertex]) > 0; };
+        const auto leads_away = [&](const auto& edge) { return is_own(edge[0]) != is_own(edge[1]); };
+        return names_.size() > line.entries.size() && std::ranges::none_of(edges_, leads_away);
+    }
+
+    [[noreturn]] void refuse_as_doubtful(const Line& line) const {
+        refuse("line {} of {} could be a title or a part of the graph; put # before it, or move it to the end",
                line.number, lines_.name());
     }
 

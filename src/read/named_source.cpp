@@ -3,6 +3,7 @@
 #include "read/named_source.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/refusal.hpp"
@@ -20,11 +21,13 @@ public:
         rules_.emplace(given_.question_on(given_.question->board));
         const bool is_graph = rules().board.kind() == Board::Kind::graph;
         if (given_.form == Form::grid) refuse("a graph has no grid; give `form=squares` or `form=indices`");
-        has_indices_ = given_.form == Form::indices;
+        const std::string_view head = text_.source().peek(block_bytes);
+        has_header_ = head.starts_with("move_0,") || head.starts_with("move_0\n");
+        has_indices_ = given_.form.value_or(has_header_ ? Form::indices : Form::squares) == Form::indices;
         if (given_.base && !has_indices_ && given_.form != Form::pairs)
             refuse("`base` is for indices, but {} is read as names; add `form=indices`, or leave it out", given_.name);
-        separators_ = is_graph || has_indices_ ? ",;" : ";";
-        if (trim(text_.source().peek(block_bytes)).empty() && !given_.may_be_empty)
+        separators_ = is_graph || has_indices_ ? ",; \t" : "; \t";
+        if (trim(head).empty() && !given_.may_be_empty)
             refuse("{} holds no tours; write the names of each on a line", given_.name);
     }
 
@@ -34,6 +37,7 @@ public:
             const std::string_view head = text_.source().peek(wanted);
             raw.bytes = head.size() < wanted ? head : head.substr(0, head.rfind('\n') + 1);
             text_.source().drop(raw.bytes.size());
+            raw.offset = std::exchange(offset_, offset_ + raw.bytes.size());
             if (!raw.bytes.empty() || head.empty()) return !head.empty();
         }
         refuse("{} has a line that is longer than the limit of {}", given_.name, describe_bytes(max_tour_bytes));
@@ -44,7 +48,7 @@ public:
         std::string_view text = block.raw.bytes;
         if (text.ends_with('\n')) text.remove_suffix(1);
         for (const std::string_view line : split(text, "\n")) {
-            ++block.lines;
+            if (++block.lines == 1 && block.raw.offset == 0 && has_header_ && has_indices_) continue;
             if (!given_.every_line && (trim(line).empty() || line.starts_with('#'))) continue;
             std::vector<Square> tour;
             const std::string complaint = refusal_of([&] { read_line(trim(line), tour); });
@@ -87,6 +91,8 @@ private:
     }
 
     PlainText text_;
+    std::uint64_t offset_ = 0;
+    bool has_header_ = false;  // that of our CSV
     bool has_indices_ = false;
     std::string_view separators_;
 };

@@ -56,7 +56,7 @@ private:
 void read_edge_section(GraphLines& lines, NumberedGraph& graph, bool is_adjacency) {
     std::optional<Square> first;
     for (lines.advance(); !lines.at_end() && lower_case(lines.line()) != "eof"; lines.advance()) {
-        for (const std::string& word : names_in(lines.line(), "")) {
+        for (const std::string& word : names_in(lines.line(), " \t")) {
             if (word == "-1" && !first) return;
             if (word == "-1" && is_adjacency) {
                 first.reset();
@@ -74,7 +74,7 @@ void read_edge_section(GraphLines& lines, NumberedGraph& graph, bool is_adjacenc
 }  // namespace
 
 bool looks_like_dimacs(std::string_view line) {
-    const std::vector<std::string> words = names_in(line, "");
+    const std::vector<std::string> words = names_in(line, " \t");
     return !words.empty() && (words[0] == "c" || (words[0] == "p" && words.size() == 4));
 }
 
@@ -82,7 +82,7 @@ Board read_dimacs(GraphLines& lines) {
     NumberedGraph graph(lines);
     std::uint64_t announced = 0;
     for (; !lines.at_end(); lines.advance()) {
-        const std::vector<std::string> words = names_in(lines.line(), "");
+        const std::vector<std::string> words = names_in(lines.line(), " \t");
         if (words[0] == "a" || (words[0] == "p" && words.size() > 1 && words[1] == "sp")) lines.reject_as_directed();
         if (words[0] == "p" && words.size() == 4) {
             graph.set_size(words[2]);

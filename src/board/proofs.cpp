@@ -86,8 +86,8 @@ public:
         if (board_.size() == 1) return std::nullopt;
         for (const auto argument :
              {&Prover::impossible_move, &Prover::out_of_reach, &Prover::colour_count, &Prover::colour_of_pins,
-              &Prover::middle_lines, &Prover::schwenk, &Prover::dead_ends, &Prover::overloaded_square,
-              &Prover::forced_loop, &Prover::cut_square}) {
+              &Prover::misfit_symmetry, &Prover::middle_lines, &Prover::schwenk, &Prover::dead_ends,
+              &Prover::overloaded_square, &Prover::forced_loop, &Prover::cut_square}) {
             if (Proof proof = (this->*argument)()) return proof;
         }
         return std::nullopt;
@@ -176,6 +176,44 @@ private:
                                    earliest.step, pin.step, same_parity ? "the same colour" : "different colours",
                                    name(earliest.square), name(pin.square));
             }
+        }
+        return std::nullopt;
+    }
+
+    /// A symmetry that keeps a tour's moves either shifts a cycle along itself, or reverses the steps about a centre,
+    /// which is a square that it fixes or a move that it flips. A path has one centre, and a cycle two.
+    Proof misfit_symmetry() const {
+        const std::uint32_t size = board_.size();
+        for (const std::vector<Square>& image : rules_.symmetric_images) {
+            std::uint32_t fixed = 0;
+            std::uint32_t flipped = 0;
+            std::uint32_t period = 2;
+            Square moved = 0;
+            for (const Square square : board_.squares()) {
+                if (image[square] == square) ++fixed;
+                if (image[square] != square) moved = square;
+                if (image[image[square]] != square) period = 4;
+                if (image[square] > square && allowed(square).contains(image[square])) ++flipped;
+            }
+            const std::uint32_t centres = rules_.closed() ? 2 : 1;
+            if (period == 2 && fixed <= centres && fixed + flipped >= centres) continue;
+            const std::string symmetry =
+                fmt::format("the symmetry that takes {} to {}", name(moved), name(image[moved]));
+            if (!rules_.closed() || fixed > 0) {
+                return period == 4
+                           ? symmetry +
+                                 " is a quarter turn, which can keep only a closed tour that has no middle square"
+                           : fmt::format(
+                                 "{} would have to reverse the tour about {} of the squares and moves that it keeps in "
+                                 "place, and leave no other square, but it keeps {} squares and {} moves",
+                                 symmetry, centres == 1 ? "one" : "two", fixed, flipped);
+            }
+            const bool keeps_colour = colour_of(moved) == colour_of(image[moved]);
+            if (!alternates_ || keeps_colour == (size / period % 2 == 0)) continue;
+            return fmt::format(
+                "{} cannot reverse the tour, so it would shift it by {} steps; every move changes colour, but those "
+                "two squares have {}",
+                symmetry, size / period, keeps_colour ? "the same" : "different ones");
         }
         return std::nullopt;
     }

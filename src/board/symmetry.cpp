@@ -101,7 +101,6 @@ std::size_t Symmetry::period(Square square) const {
 }
 
 std::vector<Square> named_image(const Board& board, Symmetric name) {
-    constexpr std::uint32_t largest_frame = 1'000'000;
     constexpr std::array<unsigned, symmetric_names.size()> flips_by_name = {flip_rows | flip_cols,
                                                                             flip_rows | transpose,
                                                                             flip_rows,
@@ -112,8 +111,8 @@ std::vector<Square> named_image(const Board& board, Symmetric name) {
     const unsigned flips = flips_by_name[static_cast<std::size_t>(name)];
     if (board.kind() != Board::Kind::rectangle)
         refuse("`symmetric={}` is for rectangles, and this is a {}; leave it out", word, board_in_words(board));
-    if (board.frame_size() > largest_frame)
-        refuse("`symmetric` takes boards of up to {} squares", with_commas(std::to_string(largest_frame)));
+    if (board.frame_size() > Board::max_vertices)
+        refuse("`symmetric` takes boards of up to {} squares", with_commas(std::to_string(Board::max_vertices)));
     const bool is_cylinder = board.wrap() == Wrap::rows || board.wrap() == Wrap::cols;
     auto image =
         is_cylinder && (flips & transpose) != 0 ? std::nullopt : shape_image(board, bounding_box(board), flips);

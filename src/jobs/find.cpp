@@ -14,6 +14,7 @@
 #include "files/output_file.hpp"
 #include "ktour/count.hpp"
 #include "plan/existence.hpp"
+#include "plan/folded_finder.hpp"
 #include "plan/listing.hpp"
 #include "plan/tour_tree.hpp"
 #include "sample/stir.hpp"
@@ -40,7 +41,8 @@ std::uint64_t bytes_to_find(const Rules& rules, const FindOptions& options) {
     const std::uint64_t a_square = (is_light ? 24 : 80) + (rules.equivalence == Equivalence::directed ? 0 : 64);
     // Each of the two heuristics has a table of moves.
     const std::uint64_t tables = rules.board.is_plain() ? 0 : 2 * MoveTable::bytes_a_square(rules.board);
-    return (a_square + tables) * rules.board.frame_size();
+    const std::uint64_t folds = rules.symmetric_images.empty() ? 0 : 1024;
+    return (a_square + tables + folds) * rules.board.frame_size();
 }
 
 /// Whether the frontier engine gives 0 within `patience`. It takes wider boards than the decider.
@@ -85,21 +87,25 @@ solve::Finding settle_in_rounds(const Rules& rules, solve::Seed seed, solve::Eff
     }
 }
 
-/// The same where the heuristics would not keep to the rules' symmetries.
-solve::Finding settle_symmetric(const Rules& rules, solve::Seed seed, Run& run) {
-    constexpr std::uint64_t first_nodes = 100'000;
+/// The same for symmetric tours.
+solve::Finding settle_symmetric(const Rules& rules, solve::Seed seed, solve::Effort& effort, Run& run) {
+    constexpr std::uint64_t tree_nodes = 20'000;
+    const std::uint32_t size = rules.board.size();
+    const plan::FoldedFinder folded(rules);
     std::optional<plan::TourTree> tree;
-    if (rules.board.size() <= search::max_squares) tree.emplace(rules, run);
     Random random(seed.value_or(0));
     for (std::uint64_t scale = 1;; scale *= 2) {
-        if (auto found = tree ? tree->search(scale * first_nodes, random) : solve::Finding{}; found.is_known())
+        if (auto tour = folded.attempt(scale * heuristic_steps_a_square * size, effort, random))
+            return {.tour = std::move(tour)};
+        if (!tree && size <= search::max_squares) tree.emplace(rules, run);
+        if (auto found = tree ? tree->search(scale * tree_nodes, random) : solve::Finding{}; found.is_known())
             return found;
         if (auto decided = plan::decide(rules, scale * exact_steps, run); decided.proof) return decided;
         if (counts_zero(rules, static_cast<double>(scale) * counting_time, run))
             return {.proof = std::string(solve::proof_by_count)};
-        if (!tree)
-            refuse("a symmetric tour is found on up to {} squares, and this board has {}", search::max_squares,
-                   rules.board.size());
+        if (!tree && !folded.has_work())
+            refuse("a symmetric tour with these step numbers is found on up to {} squares, and this board has {}",
+                   search::max_squares, size);
     }
 }
 
@@ -111,7 +117,7 @@ solve::Finding settle(const Rules& rules, const FindOptions& options, Run& run) 
     if (auto proof = disprove(rules, name, {.interrupt = [&] { run.throw_if_stopping(); }}))
         return {.proof = std::move(proof)};
     if (auto proof = disprove_by_bottleneck(rules, name)) return {.proof = std::move(proof)};
-    if (!rules.symmetric_images.empty()) return settle_symmetric(rules, options.seed, run);
+    if (!rules.symmetric_images.empty()) return settle_symmetric(rules, options.seed, effort, run);
     if (!options.seed && solve::is_constructible(rules)) return {.tour = solve::construct(rules, effort)};
     return settle_in_rounds(rules, options.seed, effort, run);
 }

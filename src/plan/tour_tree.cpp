@@ -4,6 +4,7 @@
 
 #include "graph/group.hpp"
 #include "plan/list_plan.hpp"
+#include "run/resources.hpp"
 #include "search/count_scheduler.hpp"
 #include "search/order.hpp"
 #include "search/parts.hpp"
@@ -74,11 +75,19 @@ solve::Finding TourTree::search(std::uint64_t nodes, Random& random) const {
     return {};
 }
 
-Count TourTree::count(std::uint64_t memo_bytes) {
-    kernel_->replace_memo(memo_bytes);
+Count TourTree::count() {
+    constexpr std::uint64_t memo_bytes_a_node = 32;
+    constexpr std::uint64_t first_nodes = 1 << 15;
+    constexpr std::uint64_t growth = 4;
+    constexpr Seconds between_looks{0.1};
+    const std::uint64_t most_bytes = spare_memory(run_.memory(), run_.threads()) / 2;
     tours_by_root_.resize(roots_.size());
     for (search::CountScheduler scheduler(*kernel_, run_, search::root_prefixes(*kernel_), 0); !scheduler.done();) {
-        const std::vector<Count> gains = scheduler.advance(Seconds::max());
+        // A larger table begins empty, so it grows by much or not at all.
+        const std::uint64_t wanted =
+            std::min(memo_bytes_a_node * growth * std::max(scheduler.effort().nodes, first_nodes), most_bytes);
+        if (wanted > growth * memo_bytes_) kernel_->replace_memo(memo_bytes_ = wanted);
+        const std::vector<Count> gains = scheduler.advance(run_.elapsed() + between_looks);
         run_.throw_if_stopping();
         for (std::size_t root = 0; root < gains.size(); ++root) {
             tours_by_root_[root] += gains[root];

@@ -1,6 +1,6 @@
-// The search's tree as a way to single tours, for questions that the samplers' tables and the heuristics do not take:
-// symmetric tours, and squares with very many moves. It sweeps the board as a count does, so the memo table knows how
-// many tours lie below each branch, and a tour can be reached by its number.
+// The search's tree as a way to single tours, for what the samplers' tables and the heuristics do not take: symmetric
+// tours with step numbers, and squares with very many moves. It sweeps the board as a count does, so the memo table
+// knows how many tours lie below each branch, and a tour can be reached by its number.
 #pragma once
 
 #include <memory>
@@ -26,8 +26,10 @@ public:
 
     /// What count() would take, roughly. It depends on the rules alone.
     double predicted_nodes() const { return predicted_nodes_; }
-    /// Counts the tours, with a memo table of so many bytes, which draw() then needs.
-    Count count(std::uint64_t memo_bytes);
+    /// Counts the tours, which draw() needs first.
+    Count count();
+    /// Of the memo table.
+    std::uint64_t bytes() const { return memo_bytes_; }
     /// A uniform tour. There must be one. Any number of threads may call it.
     std::vector<Square> draw(Random& random) const;
 
@@ -42,6 +44,7 @@ private:
     mutable WorkerPool workers_;
     std::vector<Count> tours_by_root_;
     Count tours_;
+    std::uint64_t memo_bytes_ = 0;
 };
 
 }  // namespace ktour::plan

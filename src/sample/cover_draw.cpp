@@ -81,7 +81,8 @@ public:
         std::vector<Square> tour;
         for (const Cover& cover : alive_) {
             trace(cover.place, tour);
-            found(cover.place, tour);
+            if (!graph_.unfold || graph_.unfold(tour, cover.joins_left < 0, generators[cover.place]))
+                found(cover.place, tour);
         }
     }
 

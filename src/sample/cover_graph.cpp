@@ -6,12 +6,25 @@
 
 namespace ktour::sampling {
 
-CoverGraph::CoverGraph(const Rules& rules)
-    : squares(rules.board.squares()),
-      is_laid_out(rules.board.is_plain()),
-      neighbours(squares.size()),
-      need(squares.size(), 2),
-      sign(squares.size()) {
+CoverGraph::CoverGraph(const Rules& rules) : is_laid_out(rules.board.is_plain() && rules.symmetric_images.empty()) {
+    rules.symmetric_images.empty() ? add_moves(rules) : add_orbits(rules);
+}
+
+Vertex CoverGraph::add_vertex(int edges) {
+    neighbours.emplace_back();
+    need.push_back(edges);
+    sign.push_back(0);
+    return size() - 1;
+}
+
+void CoverGraph::link(Vertex one, Vertex other, std::size_t times) {
+    neighbours[one].insert(neighbours[one].end(), times, other);
+    neighbours[other].insert(neighbours[other].end(), times, one);
+}
+
+void CoverGraph::add_moves(const Rules& rules) {
+    squares = rules.board.squares();
+    while (size() < squares.size()) add_vertex(2);
     const MoveTable moves(rules);
     const Colouring colouring(rules.board, moves);
     const auto vertex_on = [&](Square square) {
@@ -56,19 +69,21 @@ CoverGraph::CoverGraph(const Rules& rules)
 bool CoverGraph::suits(const Rules& rules) {
     constexpr std::size_t most_cover_moves = 9;
     const auto is_crowded = [&](Square square) { return rules.board.moves(square).size() > most_cover_moves; };
-    return rules.symmetric_images.empty() && std::ranges::none_of(rules.board.squares(), is_crowded);
+    if (std::ranges::any_of(rules.board.squares(), is_crowded)) return false;
+    // A smaller board may fold to a cycle of two.
+    constexpr std::uint32_t least_folded_squares = 17;
+    const std::size_t ends =
+        rules.closed() ? 0 : std::size_t{rules.first().has_value()} + std::size_t{rules.last().has_value()};
+    return rules.symmetric_images.empty() ||
+           (rules.board.size() >= least_folded_squares && rules.required.empty() && rules.pins.size() == ends);
 }
 
 void CoverGraph::add_free_ends(int sign_of_squares, int ends, const std::vector<bool>& may_end) {
     if (ends == 0) return;
-    const Vertex joint = size();
-    need.push_back(ends);
-    sign.push_back(-sign_of_squares);
-    neighbours.emplace_back();
+    const Vertex joint = add_vertex(ends);
+    sign[joint] = -sign_of_squares;
     for (Vertex vertex = 0; vertex < squares.size(); ++vertex) {
-        if (sign[vertex] != sign_of_squares || !may_end[vertex] || need[vertex] == 0) continue;
-        neighbours[vertex].push_back(joint);
-        neighbours[joint].push_back(vertex);
+        if (sign[vertex] == sign_of_squares && may_end[vertex] && need[vertex] != 0) link(vertex, joint);
     }
 }
 

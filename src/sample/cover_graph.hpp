@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
+#include "base/random.hpp"
 #include "board/rules.hpp"
 #include "graph/problem.hpp"
 
@@ -12,16 +14,20 @@ namespace ktour::sampling {
 
 /// The first vertices are the board's squares in rising index. Up to two more, the joints, stand for "the tour ends
 /// here": a square with an edge to a joint has one move fewer.
+///
+/// Where tours must be symmetric, it is the folded board. A square then stands for its orbit, and has a neighbour again
+/// for each orbit of moves to it.
 struct CoverGraph {
     /// `disprove` must have found nothing against the rules. Step numbers in mid-tour only force the moves between
     /// consecutive ones.
     explicit CoverGraph(const Rules& rules);
 
+    /// Whether the tables take a question. They give each step at most 64 choices, and fold a board only if no move is
+    /// forced.
+    static bool suits(const Rules& rules);
+
     std::uint32_t size() const { return static_cast<std::uint32_t>(need.size()); }
     bool is_square(Vertex vertex) const { return vertex < squares.size(); }
-
-    /// Whether the tables take a question. They know no symmetry, and give each step at most 64 choices.
-    static bool suits(const Rules& rules);
 
     std::vector<Square> squares;
     /// Whether the board is plain, so that its rows and columns are good orders.
@@ -32,8 +38,14 @@ struct CoverGraph {
     std::vector<int> need;
     /// 1 or -1 by colour, so that every edge joins one of each; or all 0 if there are no such colours.
     std::vector<int> sign;
+    /// Of a folded board: makes a path or cycle of its squares into a tour, or returns false.
+    std::function<bool(std::vector<Square>& squares, bool is_cycle, Random& random)> unfold;
 
 private:
+    void add_moves(const Rules& rules);
+    void add_orbits(const Rules& rules);
+    Vertex add_vertex(int edges);
+    void link(Vertex one, Vertex other, std::size_t times = 1);
     void add_free_ends(int sign_of_squares, int ends, const std::vector<bool>& may_end);
 };
 

@@ -132,7 +132,9 @@ CostedOrder first_order(const CoverGraph& graph, std::uint32_t cols) {
 
 }  // namespace
 
-Ordering order_vertices(const CoverGraph& graph, std::uint32_t cols, const Run& run) {
+Ordering order_vertices(CoverGraph graph, std::uint32_t cols, const Run& run) {
+    // The cost takes a folded board's parallel edges, which stand together, as one.
+    for (std::vector<Vertex>& list : graph.neighbours) list.erase(std::unique(list.begin(), list.end()), list.end());
     const auto squares = static_cast<std::uint32_t>(graph.squares.size());
     const CostedOrder sweep = first_order(graph, cols);
     Random random(0);

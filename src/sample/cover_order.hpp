@@ -20,6 +20,6 @@ struct Ordering {
 
 /// Anneals the better of a sweep by rows and one by columns. It uses integers only, and works for as long as the
 /// patterns that it might save would take.
-Ordering order_vertices(const CoverGraph& graph, std::uint32_t cols, const Run& run);
+Ordering order_vertices(CoverGraph graph, std::uint32_t cols, const Run& run);
 
 }  // namespace ktour::sampling

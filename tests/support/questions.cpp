@@ -148,7 +148,12 @@ Board random_other_board(Random& random) {
         board = Board::box(2, 1 + random.below(2), 3, Piece::parse(one_in(random, 2) ? "wazir" : "wazir+knight"));
     if (one_in(random, 3)) board = random_graph(random);
     if (board.size() > 1 && one_in(random, 5)) board.remove(pick(random, board.squares()));
-    return board;
+    // The oracle takes every symmetry to every tour.
+    constexpr std::size_t most_moves = 50;
+    constexpr std::size_t most_symmetries = 200;
+    std::size_t moves = 0;
+    for (const Square square : board.squares()) moves += board.moves(square).size();
+    return moves <= most_moves && some_symmetries(board).size() <= most_symmetries ? board : random_other_board(random);
 }
 
 Question with_random_constraints(std::uint64_t seed, Question (*bare_question)(Random&)) {

@@ -17,7 +17,7 @@ constexpr auto column_names =
     std::to_array<std::string_view>({"source", "target", "src", "dst", "from", "to", "head", "tail", "node1", "node2",
                                      "node_1", "node_2", "vertex1", "vertex2"});
 
-bool is_number(const std::string& word) { return parse_digits(word).has_value(); }
+bool is_numbered(const std::string& word) { return parse_digits(word).has_value(); }
 
 /// A line's entries, without a comment, or the attributes in braces that NetworkX writes.
 std::vector<std::string> entries_of(const GraphLines& lines) {
@@ -65,7 +65,7 @@ public:
         }
         for (; !lines_.at_end(); lines_.advance()) add({lines_.number(), entries_of(lines_)});
 
-        const bool has_numbers = is_numeric(opening.back().entries) && std::ranges::all_of(names_, is_number);
+        const bool has_numbers = is_numeric(opening.back().entries) && std::ranges::all_of(names_, is_numbered);
         const auto header = std::ranges::find_if(opening, names_columns);
         const auto titles = has_numbers ? opening.end() - 1 : header == opening.end() ? opening.begin() : header + 1;
         if (titles != opening.begin()) named_columns_ = std::prev(titles)->entries.size();
@@ -97,7 +97,7 @@ private:
     };
 
     static bool is_numeric(const std::vector<std::string>& entries) {
-        return !entries.empty() && is_number(entries.front()) && (entries.size() == 1 || is_number(entries[1]));
+        return !entries.empty() && is_numbered(entries.front()) && (entries.size() == 1 || is_numbered(entries[1]));
     }
 
     static bool names_columns(const Line& line) {
@@ -170,7 +170,7 @@ private:
             is_placed[vertex] = true;
             return is_again;
         });
-        if (std::ranges::all_of(names_, is_number))
+        if (std::ranges::all_of(names_, is_numbered))
             std::ranges::stable_sort(order, {}, [&](Square vertex) { return parse_digits(names_[vertex]); });
         std::vector<std::string> names;
         names.reserve(order.size());

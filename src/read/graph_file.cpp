@@ -15,6 +15,8 @@ std::string_view without_graph6_header(std::string_view line) {
     return line;
 }
 
+}  // namespace
+
 /// The graphs of some bytes, whose first line shows the format.
 class GraphReader {
 public:
@@ -52,7 +54,6 @@ private:
     bool is_graph6_ = false;
 };
 
-}  // namespace
 }  // namespace reading
 
 struct GraphFile::State {

@@ -51,7 +51,7 @@ def test_the_librarys_examples_are_the_compiled_ones(ktour, tmp_path, name, show
 
 def test_the_man_page_and_completions_have_every_option(ktour):
     man, zsh = ktour("--man-page").replace("\\-", "-"), ktour("--completion zsh")
-    assert len(commands_of(ktour)) == 13
+    assert len(commands_of(ktour)) == 14
     for command in commands_of(ktour):
         text = ktour(f"{command} --help")
         assert "Examples:" in text and f'.SH "ktour {command} ' in man

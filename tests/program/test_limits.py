@@ -22,16 +22,19 @@ PATIENCE = 20
 # Each is stuck for one reason. Standard input is silent, standard output is full, and so is the named pipe `full`.
 # Nobody opens `unopened`. DATA has the files of the fixture below.
 COMPUTING = [
+    "sample 100x100 --method walk -n 1000 -o /dev/null", "stats --board 8x8 --no-limits", "find 2000x2000 --seed 1",
     "count 8x8 --engine search --no-limits", "count 8x9 --closed", "count 6x1..1000", "count 8x8 --shard 0/2",
     "list 8x8 --no-limits -o /dev/null", "sample 6x6 -n 1000000000000 --no-limits -o /dev/null",
     "find 12x12 --method backtrack --closed", "greedy 2000x2000 --rule warnsdorff --no-limits",
     "plan 9x9 --effort 1h -o p", "puzzle 6x6 -n 1000000000 -o p",
     "bench --preset long --json", "count 10000x10000 --remove a1", "list 10000x10000 --remove a1"]
 READING = [
+    "stats -", "stats --board unopened",
     "count -", "list -", "sample - -n 1", "find -", "greedy -", "moves -", "count unopened", "verify -", "convert -",
     "draw -", "verify unopened", "verify DATA/all.tours --board unopened", "merge unopened",
     "count --batch -", "find 8x8 --batch unopened", "verify --batch -", "puzzle -"]
 WRITING = [
+    "stats DATA/all.tours", "stats --board 5x6 --per-tour",
     "plan 5x5 -o /dev/null", "puzzle 5x5", "puzzle 5x5 -o unopened", "find --batch DATA/rows.jsonl",
     "count 5x5", "count 3x1..30000", "count 5x5 --estimate", "count 5x5 --shard 0/2", "list 5x5", "sample 5x5 -n 9",
     "find 500x500", "find 8x8 --json", "find 8x8 --format svg", "find 8x8 --format csv", "find 5x5 --trace",
@@ -121,6 +124,7 @@ def test_a_blocked_standard_error_defeats_neither(stuck):
     ("find 600x600 --format svg --numbers", 30, 0), ("find 1000x1000", 23, None), ("find 2000x2000", 40, 2),
     ("greedy 3000x3000 --start a1", 130, 0), ("greedy 10000x10000", 40, 2),
     ("verify DATA/large.tours", 32, None), ("convert DATA/large.tours -o t.txt.zst", 32, None),
+    ("sample 100x100 --method walk -n 1 --steps 10", 30, 0), ("stats DATA/large.tours", 48, None),
     ("merge DATA/0.tours DATA/1.tours -o t.txt", 40, 0)])
 def test_it_stays_within_its_memory(ktour, data, arguments, mebibytes, code):
     """A code of None lets it either finish or refuse."""

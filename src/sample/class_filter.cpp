@@ -10,7 +10,7 @@ namespace {
 
 /// A sequence of squares is left as it is only by the identity and by one symmetry that reverses it. A cycle may also
 /// be turned or flipped in itself, which keeps at most two of its squares in place; and such maps form a subgroup of
-/// the board's eight.
+/// a flat board's eight, or elsewhere of the cycle's own turns and flips.
 unsigned bound_on_symmetries(const Rules& rules, std::span<const Symmetry> group) {
     const std::vector<Square> squares = rules.board.squares();
     std::set<std::vector<Square>> maps;
@@ -18,7 +18,8 @@ unsigned bound_on_symmetries(const Rules& rules, std::span<const Symmetry> group
         const auto kept = std::ranges::count_if(squares, [&](Square square) { return symmetry(square) == square; });
         if (kept <= 2 && symmetry.moves_squares()) maps.insert(symmetry.image);
     }
-    const unsigned bound = std::bit_floor(static_cast<unsigned>(maps.size() + 1));
+    const auto all = static_cast<unsigned>(maps.size() + 1);
+    const unsigned bound = rules.board.is_flat() ? std::bit_floor(all) : std::min(all, 2 * rules.board.size());
     return rules.is_free_cycle() ? bound : std::min(bound, 2U);
 }
 

@@ -19,6 +19,7 @@ constexpr std::uint64_t most_table_patterns = std::uint64_t{1} << 44;
 constexpr std::uint64_t most_puzzle_patterns = std::uint64_t{1} << 32;
 
 constexpr std::size_t most_listed_tours = 1 << 18;
+constexpr double most_tree_nodes = 0x1p28;
 
 /// Each batch pulls the diagram's moves through the cache once, so a large table is best drawn from in large batches.
 constexpr std::uint64_t table_bytes_an_attempt = 4 << 10;
@@ -64,8 +65,33 @@ Rules rules_to_sample(const Question& question) {
 
 ExactSource::ExactSource(const Rules& rules, Run& run) : rules_(rules), run_(run), listed_(rules.board) {
     try_to_disprove(rules, run);
+    if (!CoverGraph::suits(rules)) {
+        count_tree();
+        return;
+    }
     try_covers();
     if (!sampler_) list_tours();
+}
+
+void ExactSource::count_tree() {
+    if (rules_.board.size() > search::max_squares)
+        cannot_sample(
+            fmt::format("with these constraints, or with so many moves, the limit is {} squares", search::max_squares));
+    if (tree_.emplace(rules_, run_).predicted_nodes() > most_tree_nodes) cannot_sample("the board is too wide");
+    const Count tours = tree_->count();
+    if (tours == 0) have_no_tour(solve::proof_by_count);
+    tours_in_tree_ = tours.to_double();
+    filter_.emplace(rules_);
+    group_ = class_symmetries(rules_);
+}
+
+std::vector<Square> ExactSource::draw_from_tree(Random& random) const {
+    for (;;) {
+        std::vector<Square> tour = tree_->draw(random);
+        if (!filter_->keeps(tour, random)) continue;
+        enter_cycle(rules_, tour, random);
+        return tour;
+    }
 }
 
 void ExactSource::try_covers() {
@@ -103,16 +129,20 @@ void ExactSource::list_tours() {
 }
 
 double ExactSource::estimated_tours() const {
+    if (tree_) return tours_in_tree_ / static_cast<double>(group_.size());
     return sampler_ ? sampler_->estimated_tours(pilot_) : static_cast<double>(listed_.size());
 }
 
 std::uint64_t ExactSource::efficient_batch() const {
+    constexpr std::uint64_t tours_from_tree = 64;
+    if (tree_) return tours_from_tree;
     const auto attempts =
         std::clamp(bytes() / table_bytes_an_attempt, least_attempts_in_a_batch, most_attempts_in_a_batch);
     return sampler_ ? static_cast<std::uint64_t>(static_cast<double>(attempts) * pilot_.acceptance()) : attempts;
 }
 
 std::uint64_t ExactSource::bytes() const {
+    if (tree_) return tree_->bytes();
     return sampler_ ? sampler_->table().bytes()
                     : listed_.with_cells([](const auto& cells) { return std::span(cells).size_bytes(); });
 }
@@ -127,6 +157,10 @@ TourBatch ExactSource::draw(std::uint64_t seed, std::uint64_t first, std::size_t
     std::vector<Square> member;
     for (std::uint64_t index = first; index < first + count; ++index) {
         Random random = attempt_generator(seed, index, 0);
+        if (tree_) {
+            batch.push_back(draw_from_tree(random));
+            continue;
+        }
         listed_.get(random.below(listed_.size()), lowest);
         apply(rules_, group_[random.below(group_.size())], lowest, member);
         enter_cycle(rules_, member, random);

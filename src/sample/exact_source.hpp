@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "plan/tour_tree.hpp"
 #include "sample/sampler.hpp"
 #include "sample/source.hpp"
 
@@ -15,12 +16,13 @@ namespace ktour::sampling {
 Rules rules_to_sample(const Question& question);
 
 /// Draws covers where enough of them are tours. Else it lists all the tours, if they are few, and draws from the list.
+/// Where covers know too little of the question, it draws from the search's tree.
 class ExactSource final : public Source {
 public:
     /// Throws Error if there is no tour, or if neither method is practical.
     ExactSource(const Rules& rules, Run& run);
 
-    bool is_listed() const { return !sampler_; }
+    bool is_listed() const { return !sampler_ && !tree_; }
     /// The number of tours or classes: exact if they are listed.
     double estimated_tours() const;
 
@@ -31,6 +33,8 @@ public:
 private:
     void try_covers();
     void list_tours();
+    void count_tree();
+    std::vector<Square> draw_from_tree(Random& random) const;
 
     const Rules& rules_;
     Run& run_;
@@ -39,6 +43,9 @@ private:
     std::string obstacle_;  // why covers will not do
     TourBatch listed_;
     std::vector<Symmetry> group_;
+    std::optional<plan::TourTree> tree_;
+    std::optional<ClassFilter> filter_;  // for the tree's tours
+    double tours_in_tree_ = 0;
 };
 
 }  // namespace ktour::sampling

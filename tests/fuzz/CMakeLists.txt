@@ -15,17 +15,22 @@ add_link_options(-fsanitize=fuzzer ${sanitizers} -Wl,--gc-sections)
 
 add_library(parsers STATIC harness.cpp)
 set_target_properties(parsers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder base graph run order frontier board files formats read draw benchmark)
+foreach(folder base graph run order frontier board files formats read)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/${folder}/*.cpp)
     target_sources(parsers PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+# Of the benchmark, only what reads and compares results. The rest would need the whole library.
+foreach(name comparison render_comparison report result_reader result_writer wording ../draw/plot)
+    target_sources(parsers PRIVATE ${root}/src/benchmark/${name}.cpp)
+    set_source_files_properties(${root}/src/benchmark/${name}.cpp PROPERTIES UNITY_GROUP benchmark)
 endforeach()
 set_source_files_properties(${root}/src/graph/nauty.cpp PROPERTIES UNITY_GROUP nauty)
 target_include_directories(parsers PUBLIC ${root}/include ${root}/src)
 target_compile_definitions(parsers PRIVATE KTOUR_VERSION="0.0.0")
 target_link_libraries(parsers PUBLIC
     fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB PkgConfig::KTOUR_ZSTD PkgConfig::KTOUR_NAUTY
-    Boost::headers nlohmann_json::nlohmann_json)
+    TBB::tbb PkgConfig::KTOUR_HWLOC Boost::headers nlohmann_json::nlohmann_json)
 
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.cpp)
 foreach(source ${targets})

@@ -86,7 +86,7 @@ std::string draw(const Board& board, std::span<const Square> tour, const Picture
 std::string draw(const Input& input, const DrawOptions& options) {
     if (options.limit == 0) refuse("a picture needs a tour; give a limit of 1 or more");
     Run run(options.run);
-    if (options.partial && !input.question) return draw_clues(input, options, run);
+    if (options.partial && !input.question && !input.tours) return draw_clues(input, options, run);
     TourReader reader(input, settings_for(run, {.skip = options.skip, .limit = options.limit}));
     const Board& board = reader.rules().board;
     std::vector<CaptionedTour> tours;

@@ -41,7 +41,8 @@ public:
             if (checker.is_valid(tour)) {
                 block.valid.push_back(tour);
             } else {
-                block.apart.push_back({at, 0, checker.check(tour)});
+                TourApart& bad = block.apart.emplace_back(TourApart{at, 0, checker.check(tour)});
+                if (bad.verdict.fault == Fault::stuck || bad.verdict.fault == Fault::too_short) bad.walked = tour;
             }
         }
     }

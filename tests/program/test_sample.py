@@ -1,4 +1,4 @@
-"""sample, its stored promise, and the code of docs/datasets.md."""
+"""sample, and its stored promise."""
 import hashlib
 import json
 import pathlib
@@ -25,17 +25,6 @@ def test_a_seed_gives_what_it_always_gave(ktour, arguments, digest):
     assert manifest(ktour, name)["sampler_version"] == 1
     assert hashlib.sha256((ktour.folder / name).read_bytes()).hexdigest() == digest
     assert ktour(f"verify {name}").endswith(" 0 invalid\n")
-
-
-def test_the_docs_page_runs(ktour, monkeypatch):
-    page = (TESTS.parent / "docs/datasets.md").read_text()
-    for line in re.search(r"```sh\n(.*?)```", page, re.S)[1].splitlines():
-        ktour(line.removeprefix("ktour "))
-    monkeypatch.chdir(ktour.folder)
-    names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
-    assert 17_500 < len(names["train"]) < 18_500
-    assert set(names["test"]["move_0"].value_counts().head(4).index) == {0, 5, 30, 35}
 
 
 def test_a_chosen_seed_is_reported_and_repeats(ktour):

@@ -1,0 +1,173 @@
+#include "calls.hpp"
+
+#include <tuple>
+
+#include "ktour/count.hpp"
+#include "ktour/draw.hpp"
+#include "ktour/find.hpp"
+#include "ktour/puzzle.hpp"
+#include "ktour/sample.hpp"
+#include "ktour/stats.hpp"
+#include "ktour/text.hpp"
+#include "ktour/verify.hpp"
+#include "ktour/visit.hpp"
+
+namespace ktour::python {
+namespace {
+
+using Number = std::optional<std::uint64_t>;
+
+Breakdown breakdown_of(const Word& by) {
+    return by ? choice<Breakdown>("by", *by, {"start", "end", "next", "symmetry", "move", "ends"}, 1) : Breakdown::none;
+}
+
+Numbers numbers_of(TourArray& tours) {
+    return std::visit([](auto& squares) { return Numbers{std::move(squares)}; }, tours.squares);
+}
+
+void give_array(Job& job, TourArray tours) { job.give(numbers_of(tours), tours.size * tours.length); }
+
+Job::Handle start_board(const std::string& board, const QuestionWords& words, const RunOptions& run) {
+    return Job::start(run, [=](Job& job) { job.give(parse_board(board, words, job.run())); });
+}
+
+Job::Handle start_count(const Question& question, const Word& by, const std::string& engine, bool check,
+                        const Word& checkpoint, const RunOptions& run) {
+    CountOptions options{choice<Engine>("engine", engine, {"auto", "search", "frontier"}), breakdown_of(by), check};
+    if (checkpoint) options.checkpoint = Checkpoint{*checkpoint};
+    return Job::start(run, [=](Job& job) mutable {
+        options.run = job.run();
+        const CountResult result = count(question, options);
+        std::vector<std::tuple<std::uint32_t, Square, std::string>> table;
+        table.reserve(result.by.size());
+        for (const TableEntry& entry : result.by) table.emplace_back(entry.key, entry.second, entry.count.to_string());
+        job.give(std::pair(result.count.to_string(), std::move(table)));
+    });
+}
+
+Job::Handle start_find(const Question& question, Number seed, const RunOptions& run) {
+    return Job::start(run, [=](Job& job) {
+        FindResult found = find(question, {.run = job.run(), .seed = seed});
+        job.give(std::pair(Numbers{std::move(found.tour)}, found.reason));
+    });
+}
+
+Job::Handle start_tours(const Question& question, std::size_t batch_size, const RunOptions& run) {
+    return Job::start(run, [=](Job& job) {
+        for_each_batch(question, batch_size, std::bind_front(give_array, std::ref(job)), job.run());
+    });
+}
+
+Job::Handle start_sample(const Question& question, std::uint64_t size, std::size_t batch_size, SampleOptions options) {
+    return Job::start(options.run, [=](Job& job) mutable {
+        options.run = job.run();
+        const auto give = [&](TourArray tours, std::size_t split) {
+            job.give(std::pair(split, numbers_of(tours)), tours.size * tours.length);
+        };
+        job.give(sample_batches(question, size, batch_size, give, options));
+    });
+}
+
+Job::Handle start_puzzles(const Question& question, std::uint64_t size, Number seed, std::uint32_t clues,
+                          const RunOptions& run) {
+    return Job::start(run, [=](Job& job) {
+        const PuzzleOptions options{seed, clues, job.run()};
+        const auto give = [&](const Puzzle& puzzle) { job.give(puzzle_json(puzzle)); };
+        make_puzzles(question, size, give, options);
+    });
+}
+
+Job::Handle start_read(const Input& input, std::size_t batch_size, std::uint64_t skip, Number limit,
+                       const RunOptions& run) {
+    return Job::start(run, [=](Job& job) {
+        const ReadOptions options{job.run(), skip, limit, [&](const Question& question) { job.give(question); }};
+        read_batches(input, batch_size, std::bind_front(give_array, std::ref(job)), options);
+    });
+}
+
+Job::Handle start_verify(const Input& input, bool unique, const RunOptions& run) {
+    return Job::start(run, [=](Job& job) {
+        std::vector<std::uint8_t> faults;
+        std::vector<std::uint32_t> legal_steps;
+        const auto keep = [&](const TourReport& tour) {
+            faults.push_back(static_cast<std::uint8_t>(tour.verdict.fault));
+            legal_steps.push_back(tour.verdict.legal_steps);
+        };
+        verify(input, {.run = job.run(), .unique = unique, .on_report = keep, .report_valid = true});
+        job.give(std::pair(Numbers{std::move(faults)}, Numbers{std::move(legal_steps)}));
+    });
+}
+
+Job::Handle start_draw(const Input& input, bool numbers, bool animate, bool partial, std::uint64_t limit,
+                       const RunOptions& run) {
+    const PictureStyle style{.numbers = numbers, .animate = animate};
+    return Job::start(run, [=](Job& job) {
+        job.give(draw(input, {.style = style, .limit = limit, .run = job.run(), .partial = partial}));
+    });
+}
+
+/// Of an input's tours, or of all of a question's.
+template <class Subject, Stats (*describe)(const Subject&, const StatsOptions&)>
+Job::Handle start_stats(const Subject& subject, bool against_exact, bool per_tour, const std::string& names,
+                        const RunOptions& run) {
+    return Job::start(run, [=, notation = notation_of(names)](Job& job) {
+        std::vector<std::int64_t> rows;
+        StatsOptions options{job.run(), against_exact};
+        if (per_tour) {
+            options.on_tour = [&](const TourStats& tour) {
+                rows.insert(rows.end(), {tour.start, tour.end, tour.closed ? 1 : 0});
+                if (!tour.shape) return;
+                rows.insert(rows.end(), {static_cast<std::int64_t>(tour.shape->crossings), tour.shape->acute_angles});
+            };
+        }
+        std::string json = stats_json(describe(subject, options), notation);
+        job.give(std::pair(std::move(json), Numbers{std::move(rows)}));
+    });
+}
+
+/// `answer` is one of the library's three calls, and `how` its second argument.
+template <class How, class Answer>
+Job::Handle start_batch(BatchCall call, How how, Answer answer) {
+    return Job::start(call.options.run, [=](Job& job) mutable {
+        call.options.run = job.run();
+        if (!call.has_file) call.batch.next_row = [&] { return job.next_row(); };
+        const auto give = [&](std::string_view line) { job.give(std::string(line), line.size()); };
+        answer(call.batch, how, give, call.options);
+    });
+}
+
+}  // namespace
+
+std::optional<Form> form_of(const Word& word) {
+    if (!word) return std::nullopt;
+    return choice<Form>("from_", *word, {"squares", "grid", "indices", "pairs"});
+}
+
+Notation notation_of(const std::string& word) {
+    return choice<Notation>("notation", word, {"chess", "pairs", "index"});
+}
+
+void define_calls(py::module_& module) {
+    // An input may be a view of an array, so the job keeps it.
+    const py::keep_alive<0, 1> keeping_input;
+    module.def("parse_board", start_board)
+        .def("count", start_count)
+        .def("find", start_find)
+        .def("tours", start_tours)
+        .def("sample", start_sample)
+        .def("puzzles", start_puzzles)
+        .def("read", start_read, keeping_input)
+        .def("verify", start_verify, keeping_input)
+        .def("draw", start_draw, keeping_input)
+        .def("stats", start_stats<Input, stats>, keeping_input)
+        .def("census", start_stats<Question, census>)
+        .def("count_batch",
+             [](const BatchCall& call, const Word& by) { return start_batch(call, breakdown_of(by), count_batch); })
+        .def("find_batch",
+             [](const BatchCall& call, const Word& by) { return start_batch(call, breakdown_of(by), find_batch); })
+        .def("verify_batch", [](const BatchCall& call, bool extract, const Word& form, std::optional<unsigned> base) {
+            return start_batch(call, TourText{extract, form_of(form), base}, verify_batch);
+        });
+}
+
+}  // namespace ktour::python

@@ -1,0 +1,103 @@
+"""The answers to one question: how many tours, one of them, or all."""
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from . import _core
+from ._call import Call, log
+from ._json import to_int
+from ._options import Board, Notation, Options, Path, checked_notation, whole, whole_or_none
+from ._tours import Tours, as_tours
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Engine = Literal["auto", "search", "frontier"]
+Table = Literal["start", "end", "next", "symmetry", "move", "ends"]
+
+
+@overload
+def count(board: Board = None, *, by: None = None, engine: Engine = "auto", check: bool = False,
+          checkpoint: Path | None = None, **options: Unpack[Options]) -> int: ...
+
+
+@overload
+def count(board: Board = None, *, by: Table, notation: Notation = "chess", engine: Engine = "auto",
+          check: bool = False, checkpoint: Path | None = None, **options: Unpack[Options]) -> dict[Any, int]: ...
+
+
+def count(board: Board = None, *, by: Table | None = None, notation: Notation = "chess", engine: Engine = "auto",
+          check: bool = False, checkpoint: Path | None = None, **options: Unpack[Options]) -> int | dict[Any, int]:
+    """The number of tours, exactly. By default a tour and its reverse are two.
+
+    Args:
+        by: Gives a table, as a dict. Its keys are squares for "start", "end" and "next" (after the start or prefix),
+            pairs of squares for "move" and "ends", and orders of symmetry for "symmetry".
+        notation: Whether a table has squares by their names in "chess", or by "index".
+        engine: "auto" takes whichever is predicted to be faster.
+        check: Count again in an independent way, and raise AnswerIsNo if the two differ.
+        checkpoint: Save the state in this file, and resume from it if it exists.
+        options: See Options.
+    """
+    by_number = checked_notation(notation) == "index" or by == "symmetry"
+    if by == "symmetry":
+        if options.get("undirected"):
+            raise ValueError("`by='symmetry'` counts classes up to symmetry; leave out `undirected`")
+        options["up_to_symmetry"] = True
+    call = Call(options)
+    question = call.question(board)
+    saved = None if checkpoint is None else os.fsencode(checkpoint)
+    total, entries = call.result(_core.count(question, by, engine, bool(check), saved, call.run))
+    if by is None:
+        return to_int(total)
+    names = [] if by_number else question.names()
+
+    def name(key: int) -> int | str:
+        return key if by_number else names[key]
+
+    return {(name(one), name(other)) if by in ("move", "ends") else name(one): to_int(digits)
+            for one, other, digits in entries}
+
+
+def find(board: Board = None, *, seed: int | None = None, **options: Unpack[Options]) -> Tours | None:
+    """One tour, or None if it is proved that there is none. The proof is logged, at the level INFO.
+
+    Args:
+        seed: Another seed gives another tour, with no promise of uniformity.
+        options: See Options.
+    """
+    call = Call(options)
+    question = call.question(board)
+    squares, reason = call.result(_core.find(question, whole_or_none("seed", seed), call.run))
+    if reason:
+        log.info("no tour: %s", reason)
+        return None
+    tour: Tours = as_tours(question, squares)[0]
+    return tour
+
+
+def tours(board: Board = None, batch_size: int = 65536, *, limit: int | None = None,
+          **options: Unpack[Options]) -> Iterator[Tours]:
+    """Every tour in rising order, in arrays that you may keep. Memory is bounded, as the search waits for the loop.
+
+    Args:
+        batch_size: The tours in each array but the last.
+        limit: Only the first so many.
+        options: See Options.
+    """
+    call = Call(options)
+    question = call.question(board)
+    left = 2**64 if limit is None else whole("limit", limit)
+    job = _core.tours(question, min(whole("batch_size", batch_size, 1), max(left, 1)), call.run)
+    return _first_tours(left, question, call.results(job))
+
+
+def _first_tours(left: int, question: _core.Question, blocks: Generator[_core.Numbers, None, None]) -> Iterator[Tours]:
+    with contextlib.closing(blocks):
+        while left > 0 and (squares := next(blocks, None)) is not None:
+            block = as_tours(question, squares)[:left]
+            left -= len(block)
+            yield block

@@ -1,0 +1,205 @@
+"""What can be done with tours that exist, in a file or in an array."""
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Union, cast, overload
+
+import numpy as np
+
+from . import _core, _parquet
+from ._call import Call
+from ._json import with_int_keys
+from ._options import Board, Notation, Options, Path, ReadingOptions, checked_notation, path_bytes, whole, whole_or_none
+from ._tours import Tours, as_tours, joined
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+    from typing_extensions import Unpack
+
+Source = Union[Path, "ArrayLike"]
+
+_OFF_EVERY_BOARD = 2**32 - 1
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Verdicts:
+    """Arrays with an entry for each tour; for one tour alone, scalars. The whole is true if every tour is valid.
+
+    Attributes:
+        valid: Whether it is a tour of the question.
+        legal_steps: How many squares come before its first bad step.
+        reason: None, "illegal-move", "repeat", "off-board", "stuck", "short", "unreadable" or "constraint".
+    """
+
+    valid: NDArray[np.bool_]
+    legal_steps: NDArray[np.int32]
+    reason: NDArray[np.object_]
+
+    def __bool__(self) -> bool:
+        return bool(self.valid.all())
+
+
+class Picture(str):
+    """The text of an SVG file, which a notebook shows as a picture."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
+@overload
+def read(path: Path, board: Board = None, *, split: str | None = None, skip: int = 0, limit: int | None = None,
+         batch_size: None = None, **options: Unpack[ReadingOptions]) -> Tours: ...
+
+
+@overload
+def read(path: Path, board: Board = None, *, split: str | None = None, skip: int = 0, limit: int | None = None,
+         batch_size: int, **options: Unpack[ReadingOptions]) -> Iterator[Tours]: ...
+
+
+def read(path: Path, board: Board = None, *, split: str | None = None, skip: int = 0, limit: int | None = None,
+         batch_size: int | None = None, **options: Unpack[ReadingOptions]) -> Tours | Iterator[Tours]:
+    """The tours of any file or folder that the command reads, or that write_dataset() wrote, as tours by steps.
+
+    Each is checked, and a bad one is a ValueError.
+
+    Args:
+        board: Needed only if neither a manifest nor the tours themselves give it.
+        split: Only this split of a Parquet data set. By default, one after another.
+        skip, limit: Tours to pass over, and the most to read after them.
+        batch_size: Gives an iterator over arrays of at most so many tours, in bounded memory.
+        options: See Options. `from_`, `base` and `no_manifest` say how to read a text.
+    """
+    call = Call(options, ReadingOptions)
+    skip, limit = whole("skip", skip), whole_or_none("limit", limit)
+    size = 2**63 if batch_size is None else whole("batch_size", batch_size, 1)
+    blocks: Iterator[Any]
+    if _parquet.is_parquet(path):
+        files = _parquet.Files(path, split)
+        known = call.board(board) or files.question
+        question = known.with_words(call.words)
+        blocks = _checked(call, known, files.blocks(skip, limit, size), os.fspath(path), skip)
+    elif split is not None:
+        raise ValueError("`split` is for the folders of write_dataset(); give the file of that split")
+    else:
+        blocks = call.results(_core.read(_input(call, path, board), size, skip, limit, call.run))
+        question = cast(_core.Question, next(blocks))
+    return joined(question, blocks) if batch_size is None else (as_tours(question, block) for block in blocks)
+
+
+def verify(tours: Source, board: Board = None, *, unique: bool = False,
+           **options: Unpack[ReadingOptions]) -> Verdicts:
+    """Checks tours. For texts, or lists of different lengths, there is verify_batch().
+
+    Args:
+        tours: Integers, as one tour or as tours by steps, with any values; or a path, as for read().
+        board: Needed for an array that is not Tours.
+        unique: A tour is also invalid if the question counts it as one with an earlier tour.
+        options: See Options.
+    """
+    call = Call(options, ReadingOptions)
+    numbers = call.result(_core.verify(_input(call, tours, board), bool(unique), call.run))
+    return _verdicts(numbers, 0 if _is_one(tours) else slice(None))
+
+
+def stats(tours: Source | None = None, board: Board = None, *, against_exact: bool = False, per_tour: bool = False,
+          notation: Notation = "chess", **options: Unpack[ReadingOptions]) -> dict[str, Any]:
+    """Describes some tours or, with only `board=`, all of a question's. A bad tour is a ValueError.
+
+    The dict is that of the command's --json. It has `tours`, `closed` (how many), `distinct`, `overlap`, and the
+    histograms `crossings`, `acute_angles`, `starts` and `moves`.
+
+    Args:
+        tours, board: As for verify().
+        against_exact: Adds `against_exact`: the shares of starts and moves beside the exact ones, and a test's verdict.
+        per_tour: Adds `per_tour`: an array each for `start`, `end`, `closed`, `crossings` and `acute_angles`.
+        notation: Whether squares go by their names in "chess", or by "index".
+        options: See Options.
+    """
+    call = Call(options, Options if tours is None else ReadingOptions)
+    how = (bool(against_exact), bool(per_tour), checked_notation(notation), call.run)
+    line, rows = call.result(_core.census(call.question(board), *how) if tours is None else
+                             _core.stats(_input(call, tours, board), *how))
+    result: dict[str, Any] = json.loads(line)
+    for name in filter(result.get, ["crossings", "acute_angles", *(["starts"] if notation == "index" else [])]):
+        result[name] = with_int_keys(result[name])
+    if per_tour:
+        columns = np.asarray(rows).reshape(result["tours"], -1).T if result["tours"] else np.empty((5, 0), np.int64)
+        result["per_tour"] = dict(zip(("start", "end", "closed", "crossings", "acute_angles"), columns))
+        result["per_tour"]["closed"] = result["per_tour"]["closed"].astype(bool)
+    return result
+
+
+def draw(tours: Source, board: Board = None, *, numbers: bool = False, animate: bool = False, partial: bool = False,
+         limit: int = 12, **options: Unpack[ReadingOptions]) -> str:
+    """A picture, as the text of an SVG file, which a notebook shows. Several tours make a sheet.
+
+    Args:
+        tours, board: As for verify().
+        numbers: Write the step numbers.
+        animate: Play the first tour, move by move.
+        partial: Also draw a walk that stops short.
+        limit: Draw only the first so many.
+        options: See Options.
+    """
+    call = Call(options, ReadingOptions)
+    source = _input(call, tours, board)
+    most = 1 if _is_one(tours) or animate else whole("limit", limit, 1)
+    return Picture(call.result(_core.draw(source, bool(numbers), bool(animate), bool(partial), most, call.run)))
+
+
+def _is_one(tours: Any) -> bool:
+    return np.ndim(tours) == 1
+
+
+def _input(call: Call, tours: Source, board: Board) -> _core.Input:
+    if isinstance(tours, (str, os.PathLike)) and _parquet.is_parquet(tours):
+        files = _parquet.Files(tours)
+        return _input_of(call, _squares_of(files.whole()), call.board(board) or files.question)
+    question = call.board(board)
+    if isinstance(tours, (str, os.PathLike)):
+        return _input_of(call, path_bytes(tours), question)
+    return _input_of(call, _squares_of(tours), question or getattr(tours, "_question", None))
+
+
+def _input_of(call: Call, source: bytes | NDArray[Any], question: _core.Question | None) -> _core.Input:
+    options: Mapping[str, Any] = call.options
+    return _core.Input(source, question, call.words, options.get("from_"),
+                       whole_or_none("base", options.get("base"), 0, 1), not options.get("no_manifest"))
+
+
+def _squares_of(tours: Any) -> NDArray[Any]:
+    """Tours by steps, of one of the library's two types. An array that is such already is not copied."""
+    is_ragged = isinstance(tours, (list, tuple)) and len({np.shape(tour) for tour in tours}) > 1
+    array = np.asarray(None if is_ragged else tours)
+    if array.dtype.kind not in "iu":
+        raise TypeError("tours are an array of integers, or a path; verify_batch() takes texts, names of squares and "
+                        "lists of different lengths")
+    if array.ndim not in (1, 2):
+        raise ValueError(f"an array is one tour, or tours by steps, and cannot have the shape {array.shape}")
+    if array.dtype not in (np.uint8, np.uint32):
+        squares = array.astype(np.uint32)
+        squares[(array < 0) | (squares != array)] = _OFF_EVERY_BOARD
+        array = squares
+    return np.require(np.atleast_2d(array), requirements=["C", "A"])
+
+
+def _verdicts(numbers: tuple[_core.Numbers, _core.Numbers], which: int | slice = slice(None)) -> Verdicts:
+    codes, legal_steps = map(np.asarray, numbers)
+    reasons = np.array([None, *map(_core.fault_name, range(1, codes.max(initial=0) + 1))], dtype=object)
+    return Verdicts(codes[which] == 0, legal_steps.view(np.int32)[which], reasons[codes[which]])
+
+
+def _checked(call: Call, known: _core.Question, blocks: Iterator[NDArray[Any]], name: str,
+             before: int) -> Iterator[NDArray[Any]]:
+    for block in map(_squares_of, blocks):
+        job = _core.verify(_input_of(call, block, known), False, call.run)
+        verdicts = _verdicts(call.result(job, shows_progress=False))
+        if not verdicts:
+            bad = int(verdicts.valid.argmin())
+            raise ValueError(f"tour {before + bad + 1} of {name!r} is wrong after {verdicts.legal_steps[bad]} steps "
+                             f"[{verdicts.reason[bad]}]; `verify()` finds every bad tour")
+        before += len(block)
+        yield block

@@ -1,0 +1,20 @@
+set(python ${Python_EXECUTABLE})
+set(environment KTOUR=${PROJECT_BINARY_DIR}/ktour PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+if(KTOUR_SANITIZE)
+    # A sanitized module loads only into a program that has the sanitizers' runtime. Python never frees all it has.
+    find_package(Python REQUIRED COMPONENTS Interpreter Development.Embed)
+    add_executable(sanitized_python interpreter.cpp)
+    ktour_configure(sanitized_python)
+    target_link_libraries(sanitized_python PRIVATE Python::Python)
+    set(python sanitized_python)
+    list(APPEND environment ASAN_OPTIONS=detect_leaks=0)
+endif()
+
+# The tests in parquet/ need packages that Debian lacks, so scripts/test-python-package runs them.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+    get_filename_component(name ${script} NAME_WE)
+    string(REPLACE "test_" "python_" name ${name})
+    add_test(NAME ${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider ${script})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

@@ -1,0 +1,4 @@
+// Python itself, to be linked with the sanitizers.
+#include <Python.h>
+
+int main(int count, char** words) { return Py_BytesMain(count, words); }

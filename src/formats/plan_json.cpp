@@ -40,7 +40,8 @@ Json split_to_json(const frontier::Split& split) {
     for (const auto& [image, swaps_sides] : split.order.symmetries) {
         json["symmetries"].push_back({{"image", image}, {"swaps_sides", swaps_sides}});
     }
-    for (const auto& [part, states] : split.parts) json["parts"].push_back(Json::array({part, states}));
+    for (const auto& [part, states, work] : split.parts)
+        json["parts"].push_back(work == states ? Json::array({part, states}) : Json::array({part, states, work}));
     return json;
 }
 
@@ -71,7 +72,8 @@ frontier::Split split_from_json(const Json& json, const frontier::Graph& graph) 
         if (part.size() > order.cut.size() || part.find_first_not_of("012") != frontier::Part::npos) {
             throw DamagedField{fmt::format("entry {} of the parts is no part", parts.size() - 1)};
         }
-        split.parts.push_back({part, whole_number<std::uint64_t>(entry.at(1))});
+        split.parts.push_back(
+            {part, whole_number<std::uint64_t>(entry.at(1)), whole_number<std::uint64_t>(entry.back())});
     }
     if (!std::ranges::is_sorted(parts)) throw DamagedField{"the parts are out of order"};
     if (const auto fault = frontier::tiling_fault(parts)) {

@@ -46,14 +46,14 @@ private:
         const auto& split = plan_.terms[piece.term].split;
         const bool is_divided = split && piece.part.size() < split->order.cut.size() &&
                                 length * parts_per_run * runs_ > length_ &&
-                                run_at(start) != run_at(start + length - 1) && split->states_of(piece.part) > 0;
+                                run_at(start) != run_at(start + length - 1) && split->work_of(piece.part) > 0;
         if (!is_divided) {
             if (run_at(start + length / 2) % shard_.count == shard_.index) parts_.push_back(piece);
             return;
         }
         for (const frontier::Part& child : frontier::children_of(piece.part)) {
-            const auto own = static_cast<Length>(static_cast<double>(length) *
-                                                 (split->states_of(child) / split->states_of(piece.part)));
+            const auto own =
+                static_cast<Length>(static_cast<double>(length) * (split->work_of(child) / split->work_of(piece.part)));
             deal({piece.term, child}, std::exchange(start, start + own), own);
         }
     }
@@ -76,7 +76,7 @@ double StoredPlan::seconds() const {
 double StoredPlan::seconds_of(const TermPart& piece) const {
     const Term& term = terms[piece.term];
     const double share =
-        piece.part.empty() ? 1 : term.split->states_of(piece.part) / std::max(term.split->states_of({}), 1.0);
+        piece.part.empty() ? 1 : term.split->work_of(piece.part) / std::max(term.split->work_of({}), 1.0);
     return static_cast<double>(term.microseconds) / 1e6 * share;
 }
 

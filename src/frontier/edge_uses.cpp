@@ -132,10 +132,9 @@ EdgeUses edge_uses(const Graph& graph, const Split& split, Run& run, const std::
                 uses.by_edge[graph.image_of(edge, symmetry.image)] += more.by_edge[edge];
         }
     };
-    const auto report = [&, all = std::max(split.states_of({}), 1.0)](double states) { on_progress(states / all); };
     std::set<Part> pending{Part()};
     Tree(graph, split, run)
-        .count(pending, {.on_progress = report, .on_uses = add_images}, static_cast<double>(split.part_states));
+        .count(pending, {.on_progress = on_progress, .on_uses = add_images}, static_cast<double>(split.part_states));
     for (Count& cycles : uses.by_edge) cycles = cycles / split.order.symmetries.size();
     return uses;
 }

@@ -21,26 +21,45 @@ constexpr double seconds_per_schedule_move = 8e-6;
 constexpr double usual_search_share = 0.01;
 constexpr double longest_usual_search = 2;
 
-/// What share of the states a part has, if no symmetry spares any. A loose end brings pairings with it, and the more
-/// the more ends there are. This rule fits the measured times of parts better than samples of early fronts do.
-double plain_share(const Part& part) {
-    constexpr double gain_per_end = 1.1;
-    std::array<double, 3> by_degree = {1, 1.65, 0.85};
-    double share = 1;
-    for (const char digit : part) {
-        share *= by_degree[digit - '0'] / (by_degree[0] + by_degree[1] + by_degree[2]);
-        if (digit == '1') by_degree[1] *= gain_per_end;
+/// A part's shares of the largest layer, and of the work. The rules were fitted to the times of parts.
+struct Shares {
+    double states = 1;
+    double work = 1;
+};
+
+/// From 0 to 1: how late a digit is settled. Until then, the parts that it tells apart repeat each other's steps.
+double lateness(const Halves& halves, std::size_t digit) {
+    constexpr double early_share = 0.6;
+    double sum = 0;
+    for (const unsigned side : {0U, 1U}) {
+        const auto steps = static_cast<double>(halves.steps(side).size() + 1);
+        sum += std::max(static_cast<double>(halves.settled(side, digit) + 1) / steps - early_share, 0.0);
     }
+    return sum / (2 * (1 - early_share));
+}
+
+/// The share of a part that no symmetry spares, as far as so many more digits tell.
+double unspared_share(const Halves& halves, const Part& part, unsigned more_digits = 2) {
+    if (halves.is_void(part)) return 0;
+    if (more_digits == 0 || part.size() == halves.width()) return 1;
+    double share = 0;
+    for (const Part& child : children_of(part)) share += unspared_share(halves, child, more_digits - 1) / 3;
     return share;
 }
 
-/// The same without what is void, as far as so many more digits tell.
-double share_of_states(const Halves& halves, const Part& part, unsigned more_digits = 3) {
-    if (halves.is_void(part)) return 0;
-    if (more_digits == 0 || part.size() == halves.width()) return plain_share(part);
-    double share = 0;
-    for (const Part& child : children_of(part)) share += share_of_states(halves, child, more_digits - 1);
-    return share;
+/// A loose end brings pairings with it, and the more the more ends there are.
+Shares shares_of(const Halves& halves, const Part& part) {
+    constexpr double gain_per_end = 1.15;
+    std::array<double, 3> by_degree = {1, 1.75, 0.9};
+    const double unspared = unspared_share(halves, part);
+    Shares shares{unspared, unspared};
+    for (std::size_t digit = 0; digit < part.size(); ++digit) {
+        const double share = by_degree[part[digit] - '0'] / (by_degree[0] + by_degree[1] + by_degree[2]);
+        shares.states *= share;
+        shares.work *= share + lateness(halves, digit) * (std::sqrt(std::sqrt(share)) - share);
+        if (part[digit] == '1') by_degree[1] *= gain_per_end;
+    }
+    return shares;
 }
 
 /// Splits the largest part until there are enough, and each is small enough.
@@ -52,23 +71,26 @@ std::vector<SizedPart> sized_parts(const Graph& graph, const Order& order, Run& 
     constexpr std::size_t bytes_per_part = 128;
     std::multimap<double, Part, std::greater<>> open{{1, ""}};
     std::vector<SizedPart> parts;
-    const auto keep = [&](double share, const Part& part) {
-        parts.push_back({part, static_cast<std::uint64_t>(std::ceil(share * order.peak_states))});
+    const auto keep = [&](const Part& part) {
+        const auto size = [&](double share) {
+            return static_cast<std::uint64_t>(std::ceil(share * order.peak_states));
+        };
+        const auto [states, work] = shares_of(halves, part);
+        parts.push_back({part, size(states), size(work)});
     };
     while (!open.empty()) {
         const std::size_t count = open.size() + parts.size();
         if (count >= most_parts || (count >= least_parts && open.begin()->first * order.peak_states <= part_states))
             break;
         run.check_preparation(count * bytes_per_part);
-        const auto [share, largest] = *open.begin();
-        open.erase(open.begin());
+        const Part largest = std::move(open.extract(open.begin()).mapped());
         if (largest.size() == order.cut.size()) {
-            keep(share, largest);
+            keep(largest);
             continue;
         }
-        for (const Part& child : children_of(largest)) open.emplace(share_of_states(halves, child), child);
+        for (const Part& child : children_of(largest)) open.emplace(shares_of(halves, child).states, child);
     }
-    for (const auto& [share, part] : open) keep(share, part);
+    for (const auto& [share, part] : open) keep(part);
     std::ranges::sort(parts, {}, &SizedPart::part);
     return parts;
 }

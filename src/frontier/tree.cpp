@@ -12,7 +12,7 @@ namespace ktour::frontier {
 /// What one node after another is counted with. Their tables may outlive a node, as its children's fronts.
 struct Lane {
     Budget budget{0};
-    /// How much of the node in hand is done, in predicted states.
+    /// How much of the node in hand is done, in predicted work.
     double progress = 0;
 };
 
@@ -91,7 +91,8 @@ private:
         constexpr double most_unused = 3;
         if (node.part.size() == halves_.width()) return true;
         if (node.pieces.front() != node.part && (timings_ != nullptr || listener_.on_uses)) return false;
-        return states_in(node) <= most_states_ && split_.states_of(node.part) <= most_unused * most_states_;
+        return size_of(node, &SizedPart::states) <= most_states_ &&
+               split_.states_of(node.part) <= most_unused * most_states_;
     }
 
     void visit(Node node, bool is_leaf, double most_states, Lane& lane) {
@@ -111,23 +112,23 @@ private:
         if (timings_ != nullptr) timings_->emplace_back(node.part, Run::process_time() - began);
         if (!count) return branch(node);
         for (const Part& piece : node.pieces) pending_.erase(piece);
-        done_ += states_in(node);
+        done_ += size_of(node, &SizedPart::work);
         if (listener_.on_count) listener_.on_count(count->cycles);
         if (listener_.on_uses) listener_.on_uses(*count);
         report(lane, 0);
     }
 
-    double states_in(const Node& node) const {
-        double states = 0;
-        for (const Part& piece : node.pieces) states += split_.states_of(piece);
-        return states;
+    double size_of(const Node& node, std::uint64_t SizedPart::*measure) const {
+        double size = 0;
+        for (const Part& piece : node.pieces) size += split_.size_of(piece, measure);
+        return size;
     }
 
     EdgeUses count_leaf(const Context& context, const Node& node, Lane& lane) {
         if (halves_.is_void(node.part)) return {};
-        const auto on_step = [&, states = states_in(node)](double share) {
+        const auto on_step = [&, work = size_of(node, &SizedPart::work)](double share) {
             const std::scoped_lock lock(mutex_);
-            report(lane, share * states);
+            report(lane, share * work);
         };
         if (listener_.on_uses) return edge_uses_in(context, halves_, node.part, on_step);
         Meetings meetings(context, halves_, node.part, node.fronts);
@@ -168,7 +169,7 @@ private:
         lane.progress = 0;
         const bool is_smallest = node.part.size() == halves_.width();
         if (is_smallest && lanes_.size() == 1) refuse_for_memory(run_);
-        most_states_ = std::min(most_states_, std::max(states_in(node), most_states_ / 2) * 0.75);
+        most_states_ = std::min(most_states_, std::max(size_of(node, &SizedPart::states), most_states_ / 2) * 0.75);
         is_cramped_ |= is_smallest || most_states_ < least_states_;
         if (!is_smallest) branch(node);
     }
@@ -178,7 +179,7 @@ private:
         lane.progress = progress;
         double done = done_;
         for (const Lane& each : lanes_) done += each.progress;
-        if (listener_.on_progress) listener_.on_progress(done);
+        if (listener_.on_progress) listener_.on_progress(done / all_work_);
     }
 
     const Halves& halves_;
@@ -188,6 +189,7 @@ private:
     std::span<Lane> lanes_;
     const Run::Spawn* spawn_ = nullptr;
     double least_states_ = 0;
+    double all_work_ = std::max(split_.work_of({}), 1.0);
 
     std::mutex mutex_;  // guards what follows
     std::set<Part>& pending_;

@@ -28,8 +28,8 @@ public:
     struct Listener {
         /// With the cycles of a part that has just ceased to be pending.
         std::function<void(const Count&)> on_count = {};
-        /// Often, with the predicted states of the work that has been done in this call.
-        std::function<void(double states)> on_progress = {};
+        /// Often, with the share of the split's predicted work that has been done in this call.
+        std::function<void(double share)> on_progress = {};
         /// If set, each part is also swept backward, and this hears the result.
         std::function<void(const EdgeUses&)> on_uses = {};
     };

@@ -4,18 +4,19 @@
 
 namespace ktour::frontier {
 
-double Split::states_of(const Part& part) const {
+double Split::size_of(const Part& part, std::uint64_t SizedPart::*measure) const {
     const auto first = std::ranges::lower_bound(parts, part, {}, &SizedPart::part);
-    double states = 0;
+    double size = 0;
     auto piece = first;
-    for (; piece != parts.end() && piece->part.starts_with(part); ++piece) states += static_cast<double>(piece->states);
-    if (piece != first) return states;
+    for (; piece != parts.end() && piece->part.starts_with(part); ++piece)
+        size += static_cast<double>((*piece).*measure);
+    if (piece != first) return size;
 
     // Which shard has a piece of a part depends on these shares, so they are part of the plan's format.
     const SizedPart& whole = *std::prev(first);
-    states = static_cast<double>(whole.states);
-    for (const char degree : part.substr(whole.part.size())) states /= degree == '1' ? 2 : 4;
-    return states;
+    size = static_cast<double>(whole.*measure);
+    for (const char degree : part.substr(whole.part.size())) size /= degree == '1' ? 2 : 4;
+    return size;
 }
 
 std::optional<TilingFault> tiling_fault(std::span<const Part> parts) {

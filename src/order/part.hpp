@@ -20,8 +20,10 @@ inline std::array<Part, 3> children_of(const Part& part) { return {part + '0', p
 
 struct SizedPart {
     Part part;
-    /// Predicted, for its largest layer. Its work and its memory are about in proportion.
+    /// Predicted, for its largest layer. Its memory is about in proportion.
     std::uint64_t states = 0;
+    /// In the same measure, with what it repeats of other parts' steps. Its time is about in proportion.
+    std::uint64_t work = states;
 
     friend bool operator==(const SizedPart&, const SizedPart&) = default;
 };
@@ -29,7 +31,9 @@ struct SizedPart {
 /// How one graph's count is made and divided. The sizes only steer the work: wrong ones cannot change the count.
 struct Split {
     /// For any part, be it made of several of `parts`, or a piece of one.
-    double states_of(const Part& part) const;
+    double states_of(const Part& part) const { return size_of(part, &SizedPart::states); }
+    double work_of(const Part& part) const { return size_of(part, &SizedPart::work); }
+    double size_of(const Part& part, std::uint64_t SizedPart::*measure) const;
 
     Order order;
     /// Rising, and together the whole.

@@ -61,16 +61,15 @@ public:
         };
 
         if (term.split) {
-            const double seconds_per_state =
-                plan_->seconds_of(TermPart{index}) / std::max(term.split->states_of({}), 1.0);
+            const double term_seconds = plan_->seconds_of(TermPart{index});
             const frontier::Tree::Listener listener{
                 [&](const Count& cycles) { add_to_columns(columns, term.factors, cycles * term.graph.directions); },
-                [&](double states) {
-                    report(states * seconds_per_state);
+                [&](double share) {
+                    report(share * term_seconds);
                     if (options_.save_if_due) options_.save_if_due();
                 }};
             frontier::Tree(term.graph, *term.split, run_)
-                .count(parts, listener, most_states(*term.split, seconds_per_state));
+                .count(parts, listener, most_states(*term.split, term_seconds));
         } else {
             frontier::Counter counter(term.graph, run_, plan_->variant);
             Count answer;
@@ -99,7 +98,8 @@ public:
 private:
     /// A stop loses the parts in hand, so they should not outlast the checkpoint's interval. But short ones that are
     /// much smaller than planned would cost more than a stop does.
-    double most_states(const frontier::Split& split, double seconds_per_state) const {
+    double most_states(const frontier::Split& split, double term_seconds) const {
+        const double seconds_per_state = term_seconds / std::max(split.states_of({}), 1.0);
         constexpr double cheap_share = 0.25;
         constexpr double short_seconds = 10;
         const auto planned = static_cast<double>(split.part_states);

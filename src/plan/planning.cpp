@@ -36,10 +36,9 @@ std::vector<std::pair<double, TermPart>> line_of_parts(const StoredPlan& plan) {
     for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {
         const auto& split = plan.terms[term].split;
         if (!split) continue;
-        const double seconds_per_state = plan.seconds_of(TermPart{term}) / split->states_of({});
-        for (const auto& [part, states] : split->parts) {
-            if (states > 0)
-                line.emplace_back(end += seconds_per_state * static_cast<double>(states), TermPart{term, part});
+        const double seconds_per_work = plan.seconds_of(TermPart{term}) / split->work_of({});
+        for (const auto& [part, states, work] : split->parts) {
+            if (work > 0) line.emplace_back(end += seconds_per_work * static_cast<double>(work), TermPart{term, part});
         }
     }
     return line;

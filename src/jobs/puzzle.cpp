@@ -80,10 +80,12 @@ std::string puzzle_json(const Puzzle& puzzle) {
     const nlohmann::json stored = question_to_json(unnumbered);
     const nlohmann::json usual = question_to_json({Board(1, 1)});
 
-    const Board& board = puzzle.question.board;
-    nlohmann::ordered_json row = {{"id", puzzle.id}, {"rows", board.rows()}, {"cols", board.cols()}};
+    nlohmann::ordered_json row = {{"id", puzzle.id}};
+    for (const char* side : {"rows", "cols"}) {
+        if (stored.contains(side)) row[side] = stored[side];
+    }
     for (const auto& [name, value] : stored.items()) {
-        if (!usual.contains(name) || usual[name] != value) row[name] = value;
+        if (value != usual.value(name, nlohmann::json())) row[name] = value;
     }
     row["steps"] = nlohmann::ordered_json::array();
     for (const StepNumber clue : puzzle.question.steps) row["steps"].push_back({clue.step, clue.square});

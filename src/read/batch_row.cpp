@@ -213,23 +213,32 @@ void check_row_size(const Board& board) {
            board.cols(), with_commas(std::to_string(max_row_squares)));
 }
 
+/// Drops the stored fields that are about another board than the shape's. Returns whether the squares stay the same.
+bool make_way_for(const RowJson& shape, RowJson& stored) {
+    const auto changes = [&](const char* field) { return shape.contains(field) && shape[field] != stored.value(field, RowJson()); };
+    const bool keeps_squares = std::ranges::none_of(std::array{"rows", "cols", "layers", "vertices"}, changes);
+    if (!keeps_squares) stored.erase("holes");
+    if (shape.contains("vertices")) {
+        for (const char* field : {"rows", "cols", "layers", "wrap", "piece"}) stored.erase(field);
+    } else if (!keeps_squares) {
+        for (const char* field : {"vertices", "edges"}) stored.erase(field);
+        stored.emplace("piece", Piece().name());
+    }
+    if (shape.contains("holes") && stored.contains("holes") && stored.contains("edges") && !shape.contains("edges"))
+        refuse("a row cannot put back what was removed from a graph; give all holes in the rows");
+    return keeps_squares;
+}
+
 /// The question with these stored fields. On a board of another size its squares would mean others, so they go.
 Question with_shape(Question question, const RowJson& shape) {
     Question constraints{Board(1, 1)};
     swap_constraints(question, constraints);
     RowJson stored = question_to_json(question);
-    const auto keeps = [&](const char* side) {
-        return !shape.contains(side) || shape[side] == stored.value(side, RowJson());
-    };
-    const bool keeps_size = keeps("rows") && keeps("cols") && keeps("layers") && keeps("vertices");
-    if (!keeps_size) stored.erase("holes");
-    if (shape.contains("vertices")) {
-        for (const char* field : {"rows", "cols", "layers", "piece", "wrap"}) stored.erase(field);
-    }
+    const bool keeps_squares = make_way_for(shape, stored);
     stored.update(shape);
     Question result = question_from_json(stored);
     check_row_size(result.board);
-    if (keeps_size) swap_constraints(result, constraints);
+    if (keeps_squares) swap_constraints(result, constraints);
     return result;
 }
 

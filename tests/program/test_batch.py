@@ -1,4 +1,4 @@
-"""count, find and verify with --batch, and the puzzles that feed them."""
+"""count, find and verify with --batch."""
 import gzip
 import json
 import select
@@ -110,25 +110,6 @@ def test_verify_gives_the_verdicts_of_verify_json(ktour):
     ("count 5x5 --row-time-limit 1s", "add --batch"), ("verify f --extract", "add --batch"),
     ("find 5x5 --batch - --by end", "takes next"), ("count 5x5 --batch - --check", "do not go together"),
     ("count 5x5 --batch - --start h8", "off the 5x5 board"), ("count - --batch -", "both come from"),
-    ("count 5x5 --batch absent", "cannot read"), ("count 5x5 --batch - -o a.jsonl.gz", "plain text"),
-    ("puzzle 5x5 --clues 26", "25 squares"), ("puzzle 20x20", "up to 256")])
+    ("count 5x5 --batch absent", "cannot read"), ("count 5x5 --batch - -o a.jsonl.gz", "plain text")])
 def test_what_cannot_be_honoured_is_refused(ktour, arguments, cause):
     assert cause in ktour.error(arguments)
-
-
-@pytest.mark.parametrize("question", ["6x6", "5x5 --piece king", "6x6 --piece wazir --closed", "5x6 --start a1"])
-def test_puzzles_feed_batches_and_read_back_as_boards(ktour, question):
-    ktour(f"puzzle {question} -n 5 --seed 7 -o p.jsonl")
-    puzzles = parsed((ktour.folder / "p.jsonl").read_text())
-    assert [puzzle["id"] for puzzle in puzzles] == [f"7-{number}" for number in range(5)]
-    assert parsed(ktour("count --batch p.jsonl")) == [{"id": it["id"], "count": "1"} for it in puzzles]
-    assert [answer["tour"] for answer in parsed(ktour("find --batch p.jsonl"))] == [it["tour"] for it in puzzles]
-    assert all(verdict["valid"] for verdict in parsed(ktour("verify --batch p.jsonl")))
-    grids = ktour(f"puzzle {question} -n 5 --seed 7 --format grid").split("\n\n")
-    for grid, puzzle in zip(grids, puzzles, strict=True):
-        listed = ktour(f"list - {question[3:]} --format jsonl", stdin=grid)
-        assert [row["tour"] for row in parsed(listed)] == [puzzle["tour"]]
-
-
-def test_a_question_without_a_tour_has_no_puzzle(ktour):
-    assert "no tour" in ktour.error("puzzle 4x4", code=1)

@@ -8,29 +8,37 @@
 #include "board/proofs.hpp"
 #include "plan/existence.hpp"
 #include "plan/next_moves.hpp"
-#include "search/kernel.hpp"
 #include "solve/portfolio.hpp"
 
 namespace ktour::batch {
 namespace {
 
-/// For each square: a few walks, and some tenths of a second of the decider on a chessboard.
+/// For each square, in the first round: a few walks, and a few descents of the decider. Each round has four times
+/// as many.
 constexpr std::uint64_t walking_steps = 6;
-constexpr std::uint64_t deciding_steps = 50'000;
+constexpr std::uint64_t deciding_steps = 400;
+constexpr unsigned quick_rounds = 5;
+/// On a larger board find() checks the memory first, and its own set-up no longer matters.
+constexpr std::uint32_t most_quick_squares = 2500;
 
 solve::Finding settle_quickly(const Rules& rules, Notation notation, const Run& run) {
-    // find() builds the tours of a large board, and picks the member of a class or the entry of a cycle.
-    const std::uint32_t size = rules.board.size();
-    if (size > search::max_squares || rules.is_free_cycle() || rules.equivalence != Equivalence::directed) return {};
+    // find() also picks the member of a class, and the entry of a cycle.
+    if (rules.board.frame_size() > most_quick_squares || rules.is_free_cycle() ||
+        rules.equivalence != Equivalence::directed) {
+        return {};
+    }
     const auto name = [&](Square square) { return square_text(rules.board, square, notation); };
     if (auto proof = disprove(rules, name)) return {.proof = std::move(proof)};
     if (auto solved = solve_if_puzzle(rules, 1, run)) {
         if (solved->tours == 0) return {.proof = std::string(solve::proof_by_search)};
         return {.tour = std::move(solved->first)};
     }
-    solve::Effort effort;
-    solve::Finding walked = solve::try_in_turns(rules, effort, walking_steps * size);
-    return walked.is_known() ? walked : plan::decide(rules, deciding_steps * size, run);
+    solve::Effort effort([&run] { run.throw_if_stopping(); });
+    for (std::uint64_t round = 0, scale = rules.board.size(); round < quick_rounds; ++round, scale *= 4) {
+        if (auto walked = solve::try_in_turns(rules, effort, walking_steps * scale); walked.is_known()) return walked;
+        if (auto decided = plan::decide(rules, deciding_steps * scale, run); decided.is_known()) return decided;
+    }
+    return {};
 }
 
 }  // namespace

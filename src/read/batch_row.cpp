@@ -101,8 +101,9 @@ private:
     std::optional<std::size_t> id_begins_;
 };
 
-/// pandas writes 8.0 in a column that has gaps.
-RowJson without_needless_point(const RowJson& value) {
+/// A whole number as such, where it is written 8.0, as pandas does in a column that has gaps, or "8".
+RowJson as_whole_number(const RowJson& value) {
+    if (const auto number = value.is_string() ? parse_digits(value.get<std::string>()) : std::nullopt) return *number;
     if (!value.is_number_float()) return value;
     const double number = value;
     const bool is_whole = number == std::floor(number) && std::abs(number) <= Board::max_frame_size;
@@ -115,7 +116,7 @@ RowJson without_needless_point(const RowJson& value) {
 
 Square square_in_row(const Board& board, const RowJson& value) {
     if (value.is_string()) return board.square(value.get_ref<const std::string&>());
-    const RowJson number = without_needless_point(value);
+    const RowJson number = as_whole_number(value);
     if (!number.is_number_integer() || number < 0)
         refuse_value(value, R"(a square; write an index, or a name as "b3")");
     if (number.get<std::uint64_t>() >= board.frame_size()) {
@@ -155,7 +156,7 @@ std::vector<Move> moves_in_row(const Board& board, const RowJson& value) {
 std::vector<StepNumber> steps_in_row(const Board& board, const RowJson& value) {
     std::vector<StepNumber> steps;
     for (const RowJson& entry : list_in_row(value)) {
-        const RowJson step = entry.is_array() && entry.size() == 2 ? without_needless_point(entry[0]) : RowJson();
+        const RowJson step = entry.is_array() && entry.size() == 2 ? as_whole_number(entry[0]) : RowJson();
         if (!step.is_number_integer() || step < 1 || step > board.frame_size())
             refuse_value(entry, fmt::format("[STEP, SQ] with a step from 1 to {}", board.size()));
         steps.push_back({step, square_in_row(board, entry[1])});
@@ -193,7 +194,7 @@ RowJson shape_of_row(const RowJson& row) {
     for (const auto& [name, value] : row.items()) {
         if (value.is_null() || std::ranges::count(passenger_fields, name) > 0) continue;
         if (name == "holes") shape[name] = RowJson::array();
-        if (std::ranges::count(square_fields, name) == 0) shape[name] = without_needless_point(value);
+        if (std::ranges::count(square_fields, name) == 0) shape[name] = as_whole_number(value);
     }
     return shape;
 }

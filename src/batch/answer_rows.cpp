@@ -22,7 +22,7 @@ namespace {
 constexpr std::size_t rows_ahead = 4096;
 /// Measured peaks, rounded up: of a row's JSON and tokens for each byte of its text, and of its rules, its checker and
 /// its answer for each square.
-constexpr std::uint64_t memory_a_row_byte = 48;
+constexpr std::uint64_t memory_a_row_byte = 64;
 constexpr std::uint64_t memory_a_row_square = 16;
 
 /// How the spare memory is divided.

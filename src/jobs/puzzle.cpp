@@ -8,9 +8,11 @@
 #include "base/words.hpp"
 #include "board/notation.hpp"
 #include "formats/question_json.hpp"
+#include "ktour/find.hpp"
 #include "puzzle/clues.hpp"
+#include "run/limits.hpp"
 #include "run/resources.hpp"
-#include "sample/exact_source.hpp"
+#include "sample/source.hpp"
 
 namespace ktour {
 namespace {
@@ -18,11 +20,18 @@ namespace {
 /// How far the other threads may get ahead of a slow puzzle.
 constexpr std::size_t puzzles_ahead = 256;
 
+/// Each puzzle that waits holds its board.
+constexpr std::uint32_t most_puzzle_frame = 1 << 14;
+/// Minimal puzzles of the knight take seconds at this size, and soon hours.
+constexpr std::uint32_t most_quick_puzzle_squares = 81;
+
 /// Step numbers tell a tour from its reverse and its images, so classes play no part.
 Rules rules_for_puzzles(Question question, const PuzzleOptions& options) {
     const std::uint32_t size = question.board.size();
     if (size > max_puzzle_squares)
         refuse("a puzzle has up to {} squares, and this board has {}; choose a smaller one", max_puzzle_squares, size);
+    if (question.board.frame_size() > most_puzzle_frame)
+        refuse("a puzzle's board has up to {} squares and holes; trim its empty rows and columns", most_puzzle_frame);
     if (options.clues > size) refuse("this board has {} squares, so `clues` can be at most that", size);
     question.equivalence = Equivalence::directed;
     return Rules(question);
@@ -34,43 +43,77 @@ Rules with_entry_pinned(Rules rules) {
     return rules;
 }
 
+/// Makes the puzzle of any number, which depends on nothing else but the seed. Any threads may use it at once.
+class PuzzleMaker {
+public:
+    PuzzleMaker(const Question& question, const PuzzleOptions& options, const Run& run)
+        : run_(run),
+          of_tours_(rules_for_puzzles(question, options)),
+          unclued_(of_tours_.question()),
+          of_solver_(with_entry_pinned(Rules(unclued_))),
+          seed_(options.seed ? *options.seed : std::random_device()()),
+          least_clues_(options.clues - std::min<std::size_t>(options.clues, unclued_.steps.size())) {
+        const std::uint32_t squares = question.board.size();
+        const std::uint64_t bytes = base_memory(run.threads()) + run.threads() * puzzle::Solver::bytes(squares);
+        if (bytes > run.memory()) {
+            refuse("puzzles of this board take about {}; {}", describe_bytes(static_cast<double>(bytes)),
+                   memory_remedy(run, bytes));
+        }
+        if (squares > most_quick_puzzle_squares && options.clues == 0)
+            run.notice("On so large a board the last clues can take very long to drop; `clues` stops before them.");
+    }
+
+    std::uint64_t seed() const { return seed_; }
+
+    Puzzle make(std::uint64_t number) const {
+        Random random = sampling::attempt_generator(seed_, number, 0);
+        Puzzle made{fmt::format("{}-{}", seed_, number), unclued_};
+        made.tour = random_tour(random);
+        const auto solver = puzzle::Solver::for_rules(of_solver_, [this] { run_.throw_if_stopping(); });
+        const std::vector<StepNumber> clues = puzzle::choose_clues(of_solver_, made.tour, least_clues_, *solver, random);
+        made.difficulty = solver->solve({clues}).dead_ends;
+        std::vector<StepNumber>& steps = made.question.steps;
+        steps.insert(steps.end(), clues.begin(), clues.end());
+        std::sort(steps.begin(), steps.end());
+        return made;
+    }
+
+private:
+    std::vector<Square> random_tour(Random& random) const {
+        const RunOptions alone{.threads = 1,
+                               .memory = base_memory(1) + spare_memory(run_.memory(), run_.threads()) / run_.threads(),
+                               .cancel = run_.stop_flag()};
+        FindResult found = find(of_tours_.question(), {.run = alone, .seed = random.next()});
+        if (!found.exists()) throw Error(Error::Kind::answer_is_no, "a legal tour does not exist: " + found.reason);
+        sampling::enter_cycle(of_tours_, found.tour, random);
+        return std::move(found.tour);
+    }
+
+    const Run& run_;
+    Rules of_tours_;
+    Question unclued_;
+    Rules of_solver_;
+    std::uint64_t seed_;
+    std::size_t least_clues_;
+};
+
 }  // namespace
 
 PuzzleResult make_puzzles(const Question& question, std::uint64_t size, const std::function<void(const Puzzle&)>& visit,
                           const PuzzleOptions& options) {
     Run run(options.run);
-    const Rules rules = rules_for_puzzles(question, options);
-    const Rules numbered = with_entry_pinned(rules);
-    const Question asked = rules.question();
-    const std::uint64_t seed = options.seed ? *options.seed : std::random_device()();
-    const sampling::ExactSource source(rules, run);
-
-    struct Slot {
-        std::uint64_t number = 0;
-        std::optional<Puzzle> puzzle;
-    };
-    std::vector<Slot> slots(puzzles_ahead);
+    const PuzzleMaker maker(question, options, run);
+    std::vector<std::uint64_t> numbers(puzzles_ahead);
+    std::vector<std::optional<Puzzle>> puzzles(puzzles_ahead);
     std::uint64_t begun = 0;
-    const auto take = [&](std::size_t slot) { return (slots[slot].number = begun++) < size; };
-    const auto make = [&](std::size_t slot) {
-        const std::uint64_t number = slots[slot].number;
-        Puzzle& puzzle = slots[slot].puzzle.emplace(Puzzle{fmt::format("{}-{}", seed, number), asked});
-        source.draw(seed, number, 1).get(0, puzzle.tour);
-        const auto solver = puzzle::Solver::for_rules(numbered, [&run] { run.throw_if_stopping(); });
-        Random random = sampling::attempt_generator(~seed, number, 0);
-        std::vector<StepNumber>& steps = puzzle.question.steps;
-        const std::size_t least = options.clues - std::min<std::size_t>(options.clues, steps.size());
-        const std::vector<StepNumber> clues = puzzle::choose_clues(numbered, puzzle.tour, least, *solver, random);
-        puzzle.difficulty = solver->solve({clues}).dead_ends;
-        steps.insert(steps.end(), clues.begin(), clues.end());
-        std::sort(steps.begin(), steps.end());
-    };
+    const auto take = [&](std::size_t slot) { return (numbers[slot] = begun++) < size; };
+    const auto make = [&](std::size_t slot) { puzzles[slot] = maker.make(numbers[slot]); };
     const auto give = [&](std::size_t slot) {
-        visit(slots[slot].puzzle.value());
-        run.set_progress(static_cast<double>(slots[slot].number + 1) / static_cast<double>(size));
+        visit(puzzles[slot].value());
+        run.set_progress(static_cast<double>(numbers[slot] + 1) / static_cast<double>(size));
     };
-    run.pipeline(slots.size(), {take, make, give});
-    return {seed, run.elapsed(), run.threads()};
+    run.pipeline(puzzles_ahead, {take, make, give});
+    return {maker.seed(), run.elapsed(), run.threads()};
 }
 
 std::string puzzle_json(const Puzzle& puzzle) {

@@ -18,7 +18,8 @@ constexpr std::uint32_t max_puzzle_squares = 256;
 struct Puzzle {
     /// The seed and the puzzle's number from 0, as in `7-0`.
     std::string id;
-    /// The question that was asked, of directed tours, with the clues in `steps` by rising step.
+    /// The question that was asked, of directed tours and without `symmetric`, with the clues in `steps` by rising
+    /// step.
     Question question;
     std::vector<Square> tour = {};
     /// The dead ends that the solver of docs/batches.md meets. 0 means that it never has to guess.
@@ -48,6 +49,7 @@ PuzzleResult make_puzzles(const Question& question, std::uint64_t size, const st
 std::string puzzle_json(const Puzzle& puzzle);
 
 /// Its squares, holes and step numbers, as a board file. That cannot hold the piece or the other constraints.
+/// Throws Error for a box or a graph.
 std::string puzzle_grid(const Puzzle& puzzle);
 
 }  // namespace ktour

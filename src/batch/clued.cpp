@@ -9,7 +9,7 @@ namespace ktour::batch {
 std::optional<puzzle::Solutions> solve_if_puzzle(const Rules& rules, std::uint64_t most_tours, const Run& run) {
     constexpr std::size_t fewest_clues_in_mid_tour = 3;
     const std::uint32_t size = rules.board.size();
-    if (size > max_puzzle_squares || rules.equivalence != Equivalence::directed ||
+    if (size > max_puzzle_squares || rules.equivalence != Equivalence::directed || !rules.symmetric.empty() ||
         rules.question().steps.size() < fewest_clues_in_mid_tour ||
         puzzle::Solver::bytes(size) > spare_memory(run.memory(), run.threads()) || disprove(rules)) {
         return std::nullopt;

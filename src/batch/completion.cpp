@@ -22,8 +22,8 @@ constexpr unsigned quick_rounds = 5;
 constexpr std::uint32_t most_quick_squares = 2500;
 
 solve::Finding settle_quickly(const Rules& rules, Notation notation, const Run& run) {
-    // find() also picks the member of a class, and the entry of a cycle.
-    if (rules.board.frame_size() > most_quick_squares || rules.is_free_cycle() ||
+    // find() also picks the member of a class and the entry of a cycle, and keeps to symmetries.
+    if (!rules.symmetric.empty() || rules.board.frame_size() > most_quick_squares || rules.is_free_cycle() ||
         rules.equivalence != Equivalence::directed) {
         return {};
     }
@@ -63,7 +63,7 @@ std::vector<NextMove> next_moves(const Rules& rules, const FindResult& found, Ru
         // A proof for the prefix covers every move after it, and its tour shows one of them.
         bool leaves_tour = found.exists();
         if (leaves_tour && found.tour[step - 1] != square) {
-            const auto narrowed = plan::with_step(rules.question(), {step, square});
+            const auto narrowed = plan::after_move(rules, square);
             leaves_tour = narrowed && complete(*narrowed, Notation::index, run).exists();
         }
         moves.push_back({square, leaves_tour});

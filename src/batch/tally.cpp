@@ -60,7 +60,7 @@ CountResult Tally::count(const Rules& rules, Breakdown by, Run& run) {
     // Every tour makes one of the moves, so the total needs no count of its own.
     CountResult result;
     for (const Square square : plan::next_squares(rules)) {
-        const auto narrowed = plan::with_step(rules.question(), {plan::next_step(rules), square});
+        const auto narrowed = plan::after_move(rules, square);
         result.by.push_back({square, narrowed ? total(*narrowed, run) : 0});
         result.count += result.by.back().count;
     }

@@ -37,6 +37,12 @@ Rules rules_for_puzzles(Question question, const PuzzleOptions& options) {
     return Rules(question);
 }
 
+/// Symmetries choose a puzzle's tour, but its clues do not rely on them: the solver could only test them at the end.
+Question without_symmetries(Question question) {
+    question.symmetric.clear();
+    return question;
+}
+
 /// The rules as the solver is to see them: where a cycle was asked to begin or end is a step number like any other.
 Rules with_entry_pinned(Rules rules) {
     if (rules.entry) rules.pins.push_back({rules.entry_is_last ? rules.board.size() : 1, *rules.entry});
@@ -49,7 +55,7 @@ public:
     PuzzleMaker(const Question& question, const PuzzleOptions& options, const Run& run)
         : run_(run),
           of_tours_(rules_for_puzzles(question, options)),
-          unclued_(of_tours_.question()),
+          unclued_(without_symmetries(of_tours_.question())),
           of_solver_(with_entry_pinned(Rules(unclued_))),
           seed_(options.seed ? *options.seed : std::random_device()()),
           least_clues_(options.clues - std::min<std::size_t>(options.clues, unclued_.steps.size())) {
@@ -70,7 +76,8 @@ public:
         Puzzle made{fmt::format("{}-{}", seed_, number), unclued_};
         made.tour = random_tour(random);
         const auto solver = puzzle::Solver::for_rules(of_solver_, [this] { run_.throw_if_stopping(); });
-        const std::vector<StepNumber> clues = puzzle::choose_clues(of_solver_, made.tour, least_clues_, *solver, random);
+        const std::vector<StepNumber> clues =
+            puzzle::choose_clues(of_solver_, made.tour, least_clues_, *solver, random);
         made.difficulty = solver->solve({clues}).dead_ends;
         std::vector<StepNumber>& steps = made.question.steps;
         steps.insert(steps.end(), clues.begin(), clues.end());
@@ -138,6 +145,8 @@ std::string puzzle_json(const Puzzle& puzzle) {
 }
 
 std::string puzzle_grid(const Puzzle& puzzle) {
+    if (puzzle.question.board.kind() != Board::Kind::rectangle)
+        refuse("a board file holds only a rectangle; for a box or a graph, use `format=jsonl`");
     const Rules rules = with_entry_pinned(Rules(puzzle.question));
     std::vector<std::string> cells(rules.board.frame_size(), ".");
     for (const Square hole : rules.board.holes()) cells[hole] = "#";

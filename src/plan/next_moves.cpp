@@ -26,13 +26,18 @@ std::vector<Square> next_squares(const Rules& rules) {
     return squares;
 }
 
-std::optional<Rules> with_step(Question question, StepNumber number) {
-    question.steps.push_back(number);
+std::optional<Rules> rules_if_consistent(const Question& question) {
     try {
         return Rules(question);
     } catch (const Error&) {
         return std::nullopt;
     }
+}
+
+std::optional<Rules> after_move(const Rules& rules, Square next) {
+    Question question = rules.question();
+    question.steps.push_back({next_step(rules), next});
+    return rules_if_consistent(question);
 }
 
 }  // namespace ktour::plan

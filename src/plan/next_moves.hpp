@@ -15,7 +15,10 @@ std::uint32_t next_step(const Rules& rules);
 /// The unvisited squares that are one move from the last of those. Throws Error if there is no start.
 std::vector<Square> next_squares(const Rules& rules);
 
-/// The rules with one more step number; nothing if its step or its square is taken, so that no tour is left.
-std::optional<Rules> with_step(Question question, StepNumber number);
+/// Nothing if a step or a square is taken twice, which leaves no tour.
+std::optional<Rules> rules_if_consistent(const Question& question);
+
+/// The same for the rules with the next step on this square.
+std::optional<Rules> after_move(const Rules& rules, Square next);
 
 }  // namespace ktour::plan

@@ -216,7 +216,9 @@ void check_row_size(const Board& board) {
 
 /// Drops the stored fields that are about another board than the shape's. Returns whether the squares stay the same.
 bool make_way_for(const RowJson& shape, RowJson& stored) {
-    const auto changes = [&](const char* field) { return shape.contains(field) && shape[field] != stored.value(field, RowJson()); };
+    const auto changes = [&](const char* field) {
+        return shape.contains(field) && shape[field] != stored.value(field, RowJson());
+    };
     const bool keeps_squares = std::ranges::none_of(std::array{"rows", "cols", "layers", "vertices"}, changes);
     if (!keeps_squares) stored.erase("holes");
     if (shape.contains("vertices")) {

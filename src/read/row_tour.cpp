@@ -25,13 +25,17 @@ public:
         }
         if (is_valid_as_indices(list)) return valid();
         std::string text;
+        // A vertex's name may have blanks, so it stays in its quotes.
+        const bool keeps_quotes = rules_.board.kind() == Board::Kind::graph;
         for (const nlohmann::json& entry : list)
-            (text += entry.is_string() ? entry.get<std::string>() : entry.dump()) += ' ';
+            (text += entry.is_string() && !keeps_quotes ? entry.get<std::string>() : entry.dump()) += ' ';
         return of_text(std::move(text));
     }
 
     /// Unless the form says which, numbers count only where no two names stand in a row.
     Verdict of_prose(const std::string& text) {
+        if (rules_.board.kind() != Board::Kind::rectangle)
+            refuse("`extract` knows only the names of a rectangle's squares; give the row's tour alone");
         const std::uint32_t cols = rules_.board.cols();
         if (how_.form && how_.form != Form::squares) return of_text(longest_run_of_numbers(text, cols));
         std::string names = longest_run_of_names(text, cols);
@@ -48,6 +52,7 @@ public:
         if (!how_.form || how_.form == Form::grid) {
             if (const auto verdict = sole_verdict(text)) return *verdict;
         }
+        if (!how_.form && rules_.board.kind() != Board::Kind::rectangle) how_.form = Form::squares;
         if (!how_.form)
             how_.form = longest_run_of_names(text, rules_.board.cols()).empty() ? Form::indices : Form::squares;
         std::ranges::replace_if(

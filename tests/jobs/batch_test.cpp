@@ -51,11 +51,16 @@ BatchCall verifying(TourText text = {}) {
     return [text](const Batch& batch, const OnAnswer& out) { return verify_batch(batch, text, out); };
 }
 
+Question question_of_any_kind(std::uint64_t seed) {
+    return std::array{testing::random_question, testing::random_graph_question, testing::random_symmetric_question}.at(
+        seed % 3)(seed);
+}
+
 /// Every other one is a puzzle, with clues from one of its tours.
 std::vector<Question> questions_for_rows(std::uint64_t count) {
     std::vector<Question> questions;
     for (std::uint64_t seed = 0; seed < count; ++seed) {
-        Question& question = questions.emplace_back(testing::random_question(seed));
+        Question& question = questions.emplace_back(question_of_any_kind(seed));
         const std::vector<testing::Tour> tours = testing::oracle_tours(question);
         if (seed % 2 == 0 || tours.empty()) continue;
         Random random(seed);
@@ -141,21 +146,22 @@ TEST(Batch, VerdictsAreThoseOfVerifyInEverySpelling) {
     std::vector<std::string> rows;
     std::vector<Verdict> expected;
     for (std::uint64_t seed = 0; seed < 400; ++seed) {
-        const Question question = testing::random_question(seed);
+        const Question question = question_of_any_kind(seed);
         const std::vector<testing::Tour> tours = testing::oracle_tours({question.board});
         if (tours.empty() || question.board.size() < 6) continue;
         Random random(seed);
         testing::Tour tour = tours[random.below(tours.size())];
-        if (seed % 3 == 0) std::swap(tour[random.below(tour.size())], tour[random.below(tour.size())]);
+        if (seed % 4 == 0) std::swap(tour[random.below(tour.size())], tour[random.below(tour.size())]);
         if (seed % 5 == 0) tour.resize(2 + random.below(tour.size() - 1));
         json names = json::array();
         std::string text;
         for (const Square square : tour) {
             names.push_back(question.board.name(square));
-            text += question.board.name(square) + ", ";
+            text += question.board.name(square) + " ";
         }
         for (const json& spelling :
              {json(tour), names, json(text), json("From a1 I get: " + text + "so b2 is left.")}) {
+            if (spelling.is_string() && question.board.kind() != Board::Kind::rectangle) continue;
             json row = question_to_json(question);
             row["tour"] = spelling;
             rows.push_back(row.dump());

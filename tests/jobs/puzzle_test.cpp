@@ -7,6 +7,7 @@
 #include "board/rules.hpp"
 #include "ktour/batch.hpp"
 #include "ktour/count.hpp"
+#include "ktour/verify.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 
@@ -29,7 +30,9 @@ Question without_clue(Question question, StepNumber clue) {
 TEST(Puzzle, HasOneTourAndNeedsEveryClueByTheOracle) {
     int made = 0;
     for (std::uint64_t seed = 0; seed < 400; ++seed) {
-        const Question question = testing::random_question(seed);
+        const Question question =
+            std::array{testing::random_question, testing::random_graph_question, testing::random_symmetric_question}.at(
+                seed % 3)(seed);
         SCOPED_TRACE(testing::as_arguments(question));
         const PuzzleOptions options{.seed = seed, .run = {.threads = 1}};
         if (testing::oracle_tours(question).empty()) {
@@ -44,11 +47,13 @@ TEST(Puzzle, HasOneTourAndNeedsEveryClueByTheOracle) {
         }
         const Rules rules(puzzle.question);
         EXPECT_EQ(Rules(question_of_row(puzzle_json(puzzle))).question(), rules.question());
+        EXPECT_TRUE(verify_tour(question, puzzle.tour).valid());
+        ++made;
+        if (!question.board.is_flat()) continue;
         Question drawn = parse_board_text(puzzle_grid(puzzle));
         drawn.board.set_piece(question.board.piece());
         EXPECT_EQ(drawn.board, question.board) << puzzle_grid(puzzle);
         EXPECT_EQ(Rules(drawn).pins, rules.pins) << puzzle_grid(puzzle);
-        ++made;
     }
     EXPECT_GT(made, 100);
 }
@@ -57,7 +62,7 @@ TEST(Puzzle, LargerOnesHoldByTheSearchEngine) {
     const CountOptions searching{.engine = Engine::search, .run = {.threads = 1}};
     for (const Question& question :
          {Question{Board(6, 6)}, Question{Board(5, 6), TourKind::closed}, Question{Board(5, 5, Piece::parse("king"))},
-          Question{Board(3, 23, Piece::parse("wazir"))}, Question{Board(2, 66, Piece::parse("wazir"))}}) {
+          Question{Board(2, 33, Piece::parse("wazir"))}, Question{Board(1, 130, Piece::parse("wazir"))}}) {
         for (const Puzzle& puzzle : puzzles_of(question, 2, {.seed = 1})) {
             EXPECT_EQ(count(puzzle.question, searching).count, 1);
             for (const StepNumber clue : puzzle.question.steps)

@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "base/refusal.hpp"
 #include "board/check.hpp"
+#include "board/notation.hpp"
 #include "files/byte_source.hpp"
 #include "read/extract.hpp"
 #include "read/tour_reader.hpp"
@@ -25,10 +27,7 @@ public:
         }
         if (is_valid_as_indices(list)) return valid();
         std::string text;
-        // A vertex's name may have blanks, so it stays in its quotes.
-        const bool keeps_quotes = rules_.board.kind() == Board::Kind::graph;
-        for (const nlohmann::json& entry : list)
-            (text += entry.is_string() && !keeps_quotes ? entry.get<std::string>() : entry.dump()) += ' ';
+        for (const nlohmann::json& entry : list) (text += word_for(entry)) += ' ';
         return of_text(std::move(text));
     }
 
@@ -63,6 +62,16 @@ public:
 
 private:
     Verdict valid() const { return {.legal_steps = rules_.board.size()}; }
+
+    /// A vertex's name may need quotes among others.
+    std::string word_for(const nlohmann::json& entry) const {
+        if (!entry.is_string()) return entry.dump();
+        const Board& board = rules_.board;
+        std::string word = entry;
+        if (board.kind() == Board::Kind::graph)
+            refusal_of([&] { word = listed_square(board, board.square(word), Notation::chess); });
+        return word;
+    }
 
     /// The common case, at a fraction of the reader's cost.
     bool is_valid_as_indices(const nlohmann::json& list) const {

@@ -193,6 +193,8 @@ RowJson shape_of_row(const RowJson& row) {
     RowJson shape = RowJson::object();
     for (const auto& [name, value] : row.items()) {
         if (value.is_null() || std::ranges::count(passenger_fields, name) > 0) continue;
+        if (!is_question_field(name))
+            refuse("a row has no field {}; check its spelling, or carry your own data within \"id\"", quote(name));
         if (name == "holes") shape[name] = RowJson::array();
         if (std::ranges::count(square_fields, name) == 0) shape[name] = as_whole_number(value);
     }

@@ -5,10 +5,12 @@
 #include <random>
 
 #include "base/fail.hpp"
+#include "base/refusal.hpp"
 #include "base/words.hpp"
 #include "board/notation.hpp"
 #include "formats/question_json.hpp"
 #include "ktour/find.hpp"
+#include "ktour/input.hpp"
 #include "puzzle/clues.hpp"
 #include "run/limits.hpp"
 #include "run/resources.hpp"
@@ -151,7 +153,15 @@ std::string puzzle_grid(const Puzzle& puzzle) {
     std::vector<std::string> cells(rules.board.frame_size(), ".");
     for (const Square hole : rules.board.holes()) cells[hole] = "#";
     for (const StepNumber pin : rules.pins) cells[pin.square] = std::to_string(pin.step);
-    return board_table(rules.board, cells);
+    // Without a separator, each digit of a lone column would be a cell.
+    const auto text = [&] {
+        std::vector<std::string> framed = cells;
+        for (std::string& cell : framed) cell = fmt::format("| {:>3} |", cell);
+        return board_table(rules.board, rules.board.cols() == 1 ? framed : cells);
+    };
+    // Steps 1, 2, 3 along an edge could be read as its labels.
+    if (rules.first() && !refusal_of([&] { parse_board_text(text()); }).empty()) cells[*rules.first()] = "S";
+    return text();
 }
 
 }  // namespace ktour

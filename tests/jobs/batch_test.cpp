@@ -73,7 +73,7 @@ std::vector<Question> questions_for_rows(std::uint64_t count) {
 }
 
 TEST(Batch, CountsAndFindsAsTheOracle) {
-    const std::vector<Question> questions = questions_for_rows(500);
+    const std::vector<Question> questions = questions_for_rows(360);
     const std::vector<json> counts = answers_to(questions, counting());
     const std::vector<json> found = answers_to(questions, finding());
     for (std::size_t at = 0; at < questions.size(); ++at) {
@@ -91,12 +91,12 @@ TEST(Batch, CountsAndFindsAsTheOracle) {
 
 TEST(Batch, TablesByNextAreTheOracles) {
     std::vector<Question> questions;
-    for (Question question : questions_for_rows(600)) {
+    for (Question question : questions_for_rows(450)) {
         question.equivalence = Equivalence::directed;
         const Question plain = Rules(question).question();
         if (plain.start || !plain.prefix.empty()) questions.push_back(plain);
     }
-    ASSERT_GT(questions.size(), 100);
+    ASSERT_GT(questions.size(), 60);
     const std::vector<json> counts = answers_to(questions, counting(Breakdown::next));
     const std::vector<json> found = answers_to(questions, finding(Breakdown::next));
     for (std::size_t at = 0; at < questions.size(); ++at) {

@@ -58,6 +58,20 @@ TEST(Puzzle, HasOneTourAndNeedsEveryClueByTheOracle) {
     EXPECT_GT(made, 100);
 }
 
+TEST(Puzzle, GridsReadBackWhateverTheirEdgesLookLike) {
+    for (const auto& [rows, cols] : {std::pair(1U, 12U), {12U, 1U}, {2U, 3U}, {3U, 3U}, {6U, 2U}, {1U, 1U}}) {
+        const Board board(rows, cols, Piece::parse("wazir"));
+        for (const std::uint32_t clues : {0U, board.size() / 2, board.size() - 1, board.size()}) {
+            for (const Puzzle& puzzle : puzzles_of({board}, 20, {.seed = 1, .clues = clues})) {
+                SCOPED_TRACE(puzzle_grid(puzzle));
+                const Question drawn = parse_board_text(puzzle_grid(puzzle));
+                ASSERT_EQ(drawn.board, Board(rows, cols));
+                ASSERT_EQ(Rules(drawn).pins, Rules(puzzle.question).pins);
+            }
+        }
+    }
+}
+
 TEST(Puzzle, LargerOnesHoldByTheSearchEngine) {
     const CountOptions searching{.engine = Engine::search, .run = {.threads = 1}};
     for (const Question& question :

@@ -49,7 +49,7 @@ PuzzleResult make_puzzles(const Question& question, std::uint64_t size, const st
 std::string puzzle_json(const Puzzle& puzzle);
 
 /// Its squares, holes and step numbers, as a board file. That cannot hold the piece or the other constraints.
-/// Throws Error for a box or a graph.
+/// Throws Error for a box, a graph, or one column of over nine squares.
 std::string puzzle_grid(const Puzzle& puzzle);
 
 }  // namespace ktour

@@ -150,18 +150,16 @@ std::string puzzle_grid(const Puzzle& puzzle) {
     if (puzzle.question.board.kind() != Board::Kind::rectangle)
         refuse("a board file holds only a rectangle; for a box or a graph, use `format=jsonl`");
     const Rules rules = with_entry_pinned(Rules(puzzle.question));
+    constexpr std::uint32_t largest_digit = 9;
+    if (rules.board.cols() == 1 && rules.board.size() > largest_digit)
+        refuse("a board file of one column takes each digit for a cell; make the board one row, or use `format=jsonl`");
     std::vector<std::string> cells(rules.board.frame_size(), ".");
     for (const Square hole : rules.board.holes()) cells[hole] = "#";
     for (const StepNumber pin : rules.pins) cells[pin.square] = std::to_string(pin.step);
-    // Without a separator, each digit of a lone column would be a cell.
-    const auto text = [&] {
-        std::vector<std::string> framed = cells;
-        for (std::string& cell : framed) cell = fmt::format("| {:>3} |", cell);
-        return board_table(rules.board, rules.board.cols() == 1 ? framed : cells);
-    };
     // Steps 1, 2, 3 along an edge could be read as its labels.
-    if (rules.first() && !refusal_of([&] { parse_board_text(text()); }).empty()) cells[*rules.first()] = "S";
-    return text();
+    if (rules.first() && !refusal_of([&] { parse_board_text(board_table(rules.board, cells)); }).empty())
+        cells[*rules.first()] = "S";
+    return board_table(rules.board, cells);
 }
 
 }  // namespace ktour

@@ -98,7 +98,8 @@ def test_verify_gives_the_verdicts_of_verify_json(ktour):
     alone = parsed(ktour("verify - --board 5x5 --from squares --json", stdin="\n".join(texts) + "\n", code=1))
     for verdict in alone:
         verdict.pop("line", None)
-    assert parsed(ktour("verify --board 5x5 --batch -", stdin=as_rows(*({"tour": it} for it in texts)), code=1)) == alone
+    rows = as_rows(*({"tour": text} for text in texts))
+    assert parsed(ktour("verify --board 5x5 --batch -", stdin=rows, code=1)) == alone
     prose = as_rows({"tour": f"I tried a1 b3 first, but then found {tour} which is whole."})
     assert parsed(ktour("verify 5x5 --batch - --extract", stdin=prose))[0]["valid"]
     assert not parsed(ktour("verify 5x5 --batch -", stdin=prose, code=1))[0]["valid"]

@@ -83,9 +83,9 @@ def test_the_difficulty_is_what_the_docs_define(ktour, side, piece, leaps):
     squares = range(side * side)
     puzzles = parsed(ktour(f"puzzle {side} --piece {piece} -n 12 --seed 1"))
     assert len({puzzle["difficulty"] for puzzle in puzzles}) > 3
+    moves = {a: {b for b in squares if tuple(sorted((abs(a // side - b // side), abs(a % side - b % side)))) in leaps}
+             for a in squares}
     for puzzle in puzzles:
         clues = dict(puzzle["steps"])
         steps = [{clues[at + 1]} if at + 1 in clues else set(squares) for at in squares]
-        moves = {a: {b for b in squares if tuple(sorted((abs(a // side - b // side), abs(a % side - b % side)))) in leaps}
-                 for a in squares}
-        assert dead_ends(steps, moves, {square: set() for square in squares}) == puzzle["difficulty"]
+        assert dead_ends(steps, copy.deepcopy(moves), {square: set() for square in squares}) == puzzle["difficulty"]

@@ -145,8 +145,8 @@ public:
 
     /// Goes on from propagate() with the rules that few graphs need. They had been applied when the squares `open` and
     /// `loose` were so. It works on a copy, so that a caller can keep its own state in registers.
-    [[gnu::noinline]] static Chains with_slow_rules(Chains chains, const Graph<Words>& graph, Trail<Words>& trail,
-                                                    Set open, Set loose) {
+    [[gnu::noinline, gnu::flatten]] static Chains with_slow_rules(Chains chains, const Graph<Words>& graph,
+                                                                  Trail<Words>& trail, Set open, Set loose) {
         while (chains.status_ != Status::dead && (open != chains.open_ || loose != chains.loose_)) {
             Set changed = (open ^ chains.open_) | (loose ^ chains.loose_);
             open = chains.open_;

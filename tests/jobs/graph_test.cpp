@@ -143,7 +143,7 @@ TEST(SymmetricSample, IsEvenOnFoldedCovers) {
         {"6x6", {{"closed", ""}, {"symmetric", "half-turn"}}},
         {"6x6", {{"closed", ""}, {"symmetric", "quarter-turn"}, {"up-to-symmetry", ""}}},
         {"4x6", {{"closed", ""}, {"symmetric", "half-turn"}, {"piece", "wazir"}}},
-        {"4x5", {{"closed", ""}, {"symmetric", "flip-rows"}, {"piece", "king"}, {"symmetric", "flip-cols"}}},
+        {"4x6", {{"closed", ""}, {"symmetric", "flip-rows"}, {"piece", "king"}, {"symmetric", "flip-cols"}}},
         {"2x9", {{"closed", ""}, {"symmetric", "half-turn"}, {"piece", "king"}, {"undirected", ""}}},
         {"3x6", {{"closed", ""}, {"symmetric", "flip-cols"}, {"piece", "king"}, {"forbid", "a1-b2"}}},
         {"5x5", {{"symmetric", "half-turn"}}},

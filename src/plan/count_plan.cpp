@@ -9,6 +9,7 @@
 #include "frontier/context.hpp"
 #include "plan/classes.hpp"
 #include "plan/directed.hpp"
+#include "plan/next_moves.hpp"
 #include "plan/paths.hpp"
 #include "plan/proof_limits.hpp"
 #include "plan/symmetric.hpp"
@@ -28,12 +29,6 @@ Problem oriented(Problem problem) {
     return backward ? reversed(std::move(problem)) : problem;
 }
 
-/// The start and the squares that are pinned after it without a gap.
-std::vector<Square> opening(const Rules& rules) {
-    const Question plain = rules.question();
-    return plain.start ? std::vector<Square>{*plain.start} : plain.prefix;
-}
-
 void check_table_size(const Board& board, Breakdown by) {
     const std::uint32_t most = by == Breakdown::ends ? max_ends_table_squares : max_table_squares;
     if (board.size() > most) {
@@ -44,15 +39,6 @@ void check_table_size(const Board& board, Breakdown by) {
     if (is_by_pairs(by) && board.frame_size() > max_frame_of_pairs) {
         refuse("a table by {} takes up to {} squares and holes, and this board has {}; trim its empty rows and columns",
                breakdown_name(by), max_frame_of_pairs, board.frame_size());
-    }
-}
-
-/// Nothing if a step or a square is taken twice, which leaves no tour.
-std::optional<Rules> rules_if_consistent(const Question& question) {
-    try {
-        return Rules(question);
-    } catch (const Error&) {
-        return std::nullopt;
     }
 }
 
@@ -96,7 +82,7 @@ private:
     std::vector<std::uint32_t> keys_of_table() const {
         const Board& board = rules_.board;
         if (plan_.by == Breakdown::none) return {};
-        if (plan_.by == Breakdown::next) return next_squares();
+        if (plan_.by == Breakdown::next) return next_squares(rules_);
         if (plan_.by == Breakdown::symmetry) return symmetry_orders(board);
         check_table_size(board, plan_.by);
         if (!is_by_pairs(plan_.by)) return board.squares();
@@ -110,16 +96,6 @@ private:
             }
         }
         return keys;
-    }
-
-    std::vector<Square> next_squares() const {
-        const std::vector<Square> visited = opening(rules_);
-        if (visited.empty()) refuse("`by=next` needs a square to move from; add `start` or `prefix`");
-        std::vector<Square> squares;
-        for (const Square square : rules_.board.moves(visited.back())) {
-            if (std::ranges::find(visited, square) == visited.end()) squares.push_back(square);
-        }
-        return squares;
     }
 
     void add(Sum sum, const Factors& factors) {
@@ -155,7 +131,7 @@ private:
             case Breakdown::end: question.steps.push_back({last, key}); break;
             case Breakdown::ends: question.steps.insert(question.steps.end(), {{1, first}, {last, second}}); break;
             case Breakdown::move: question.required.push_back({first, second}); break;
-            default: question.steps.push_back({static_cast<std::uint32_t>(opening(rules_).size()) + 1, key});
+            default: question.steps.push_back({next_step(rules_), key});
         }
         return question;
     }

@@ -63,7 +63,7 @@ class Call:
                 shows_progress: bool = True) -> Generator[Result, None, None]:
         """What the job gives, as it comes. However the loop ends, the job has ended by then."""
         news = select.poll()
-        news.register(job.descriptor())
+        news.register(job.descriptor(), select.POLLIN)
         progress = _Progress(shows_progress and self.options.get("progress"))
         try:
             while True:

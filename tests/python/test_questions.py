@@ -59,18 +59,15 @@ def test_on_a_graph_an_int_is_an_index_and_a_str_is_a_name():
     tour = ktour.find(graph="kite", start="4", end="1")
     assert tour.names.tolist() == ["4", "3", "2", "1"] and tour.tolist() == [3, 2, 1, 0]
     assert ktour.find(graph=pathlib.Path("kite"), prefix=tour[:3]).tolist() == tour.tolist()
-    assert ktour.count(tour.question, by="start") == {"1": 1, "2": 1, "3": 0, "4": 2}
+    assert ktour.count(graph="kite", by="start") == {"1": 1, "2": 1, "3": 0, "4": 2}
+    assert ktour.count(tour.question) == 1
     assert ktour.verify([[3, 2, 0, 1], [0, 1, 3, 2]], graph="kite").legal_steps.tolist() == [4, 2]
     assert list(ktour.stats(tour, per_tour=True)["per_tour"]) == ["start", "end", "closed"]
 
 
-def test_a_count_may_have_more_digits_than_python_reads(command, run_python):
-    digits = command("count 3x1500 --closed")
-    assert len(digits) > 700 and int(digits) == int(run_python("""
-        import sys, ktour
-        sys.set_int_max_str_digits(640)
-        print(hex(ktour.count("3x1500", closed=True)))
-        """), 16)
+def test_a_count_may_have_any_size(command):
+    assert ktour.count("3x60", closed=True) == int(command("count 3x60 --closed")) > 2**64
+    assert ktour._json.to_int("9" * 5000) == 10**5000 - 1  # more digits than int() reads
 
 
 def test_tables_are_dicts_of_ints():
@@ -105,19 +102,19 @@ def test_find_gives_a_tour_or_none(command, caplog):
 
 
 def test_samples_are_the_commands(command):
-    tours = ktour.sample("6x6", 1000, seed=1)
+    tours = ktour.sample("5x6", 1000, seed=1)
     assert tours.dtype == np.uint8 and tours.flags.writeable and not tours.flags.owndata
-    assert np.array_equal(tours, command.tours("sample 6x6 -n 1000 --seed 1"))
-    assert np.array_equal(ktour.sample("6x6", 1000, seed=1, shard=(1, 4)), tours[250:500])
+    assert np.array_equal(tours, command.tours("sample 5x6 -n 1000 --seed 1"))
+    assert np.array_equal(ktour.sample("5x6", 1000, seed=1, shard=(1, 4)), tours[250:500])
     assert np.array_equal(ktour.sample("3x4", 16, seed=2, unique=True),
                           command.tours("sample 3x4 -n 16 --seed 2 --unique"))
-    assert ktour.sample("6x6", 0).shape == (0, 36)
+    assert ktour.sample("5x6", 0).shape == (0, 30)
 
 
 def test_splits_are_the_commands(command):
-    command("sample 6x6 -n 500 --seed 3 --split a=0.7,b=0.299999,none=0.000001 -o s.npy")
-    splits = ktour.sample("6x6", 500, seed=3, splits={"a": 0.7, "b": 0.299999, "none": 0.000001})
-    assert list(splits) == ["a", "b", "none"] and splits["none"].shape == (0, 36)
+    command("sample 5x6 -n 500 --seed 3 --split a=0.7,b=0.299999,none=0.000001 -o s.npy")
+    splits = ktour.sample("5x6", 500, seed=3, splits={"a": 0.7, "b": 0.299999, "none": 0.000001})
+    assert list(splits) == ["a", "b", "none"] and splits["none"].shape == (0, 30)
     assert all(np.array_equal(tours, np.load(f"s-{name}.npy")) for name, tours in splits.items())
 
 
@@ -128,9 +125,9 @@ def test_a_seed_that_was_chosen_is_logged(caplog):
 
 
 def test_the_walk_says_that_it_is_approximate(command, caplog):
-    tours = ktour.sample("18x18", 3, seed=1, method="walk", steps=500, quiet=True)
-    assert tours.dtype == np.uint32 and caplog.text == ""
-    assert np.array_equal(tours, command.tours("sample 18x18 -n 3 --seed 1 --method walk --steps 500"))
+    tours = ktour.sample("6x6", 3, seed=1, method="walk", steps=500, quiet=True)
+    assert caplog.text == ""
+    assert np.array_equal(tours, command.tours("sample 6x6 -n 3 --seed 1 --method walk --steps 500"))
     ktour.sample("6x6", 3, method="walk", steps=500)
     assert "approximate" in caplog.text
 

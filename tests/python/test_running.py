@@ -3,6 +3,7 @@ import concurrent.futures
 import os
 import signal
 import threading
+import time
 
 import pytest
 
@@ -30,9 +31,13 @@ def test_other_threads_run_during_a_call():
         assert isinstance(endless.exception(), Enough)
 
 
-def test_a_time_limit_raises():
+def test_a_time_limit_raises_and_python_sleeps_until_then(monkeypatch):
+    looks = []
+    monkeypatch.setattr(ktour._core.Job, "fraction", lambda _: looks.append(1))
+    began = time.monotonic()
     with pytest.raises(TimeoutError):
-        ktour.count(**ENDLESS, time_limit=0.05)
+        ktour.count(**ENDLESS, time_limit=0.2)
+    assert 0 < len(looks) < 5 + 20 * (time.monotonic() - began)
 
 
 def test_progress_comes_on_the_callers_thread_and_ends_at_one(capsys):

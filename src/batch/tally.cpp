@@ -21,6 +21,10 @@ constexpr std::uint64_t most_visited_tours = 1000;
 /// About as long as the frontier engine takes to plan its work, and a table to match.
 constexpr std::uint64_t short_search_nodes = 6000;
 constexpr std::size_t short_search_memo_bytes = 32 << 10;
+/// With more left, a search that has not ended by its first poll seldom ends soon.
+constexpr std::uint32_t most_searched_squares = 35;
+/// With fewer, the table's fresh pages cost more than it saves.
+constexpr std::uint32_t fewest_squares_for_memo = 28;
 constexpr double short_sweep_seconds = 0.1;
 
 /// Whether the search takes the problem as it is.
@@ -29,11 +33,14 @@ bool is_one_root(const plan::Term& term) { return term.problem.is_cycle || has_o
 /// The count, if a search in the plainest order ends soon.
 std::optional<Count> short_search(const plan::CountPlan& plan) {
     if (plan::search_obstacle(plan) || !std::ranges::all_of(plan.terms.all(), is_one_root)) return std::nullopt;
-    const search::ShouldYield is_long = [](std::uint64_t nodes) { return nodes > short_search_nodes; };
     Count sum = plan.constants.front();
     for (const plan::Term& term : plan.terms.all()) {
         const search::Root root{term.problem};
-        const auto kernel = search::Kernel::for_counting({&root, 1}, {.memo_bytes = short_search_memo_bytes});
+        const std::uint32_t squares = term.problem.size();
+        const std::uint64_t most = squares <= most_searched_squares ? short_search_nodes : 0;
+        const std::size_t memo_bytes = most > 0 && squares >= fewest_squares_for_memo ? short_search_memo_bytes : 0;
+        const search::ShouldYield is_long = [most](std::uint64_t nodes) { return nodes > most; };
+        const auto kernel = search::Kernel::for_counting({&root, 1}, {.memo_bytes = memo_bytes});
         const search::Counted counted = kernel->count(0, {}, is_long);
         if (!counted.untried.empty()) return std::nullopt;
         sum += counted.sum * plan::factor_in_total(term.factors);
@@ -70,7 +77,10 @@ CountResult Tally::count(const Rules& rules, Breakdown by, Run& run) {
 Count Tally::total(const Rules& rules, Run& run) {
     if (const auto solved = solve_if_puzzle(rules, most_visited_tours, run); solved && solved->are_all)
         return solved->tours;
-    plan::CountPlan plan = plan::plan_count(rules.question(), Breakdown::none, run);
+    // From a given start there are no mirror images to pair off, and the search sees a dead end as soon as a proof.
+    const bool is_ending = rules.first() && rules.board.size() <= search::max_squares;
+    plan::CountPlan plan = plan::plan_count(rules.question(), Breakdown::none, run,
+                                            is_ending ? plan::Shortcuts::avoid : plan::Shortcuts::use);
     const plan::Terms whole = std::exchange(plan.terms, plan::Terms{});
     for (const plan::Term& term : whole.all()) plan.terms.add(ending_of(term.problem), term.factors);
     if (auto searched = short_search(plan)) return std::move(*searched);

@@ -113,6 +113,11 @@ std::vector<std::string> names_in(std::string_view text, std::string_view separa
     const std::string gaps = std::string(separators) + " \t\r\n";
     for (std::size_t at = text.find_first_not_of(gaps); at < text.size(); at = text.find_first_not_of(gaps, at)) {
         std::string& name = names.emplace_back();
+        if (text[at] != '"') {
+            const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
+            name = trim(text.substr(at, end - at));
+            at = end;
+        }
         // Within quotes, two stand for one.
         while (at < text.size() && text[at] == '"') {
             const std::size_t end = std::min(text.find('"', at + 1), text.size());
@@ -120,9 +125,6 @@ std::vector<std::string> names_in(std::string_view text, std::string_view separa
             at = std::min(end + 1, text.size());
             if (at < text.size() && text[at] == '"') name += '"';
         }
-        const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
-        name += trim(text.substr(at, end - at));
-        at = end;
     }
     return names;
 }

@@ -33,12 +33,13 @@ std::vector<std::string> entries_of(const GraphLines& lines) {
 
     if (line.starts_with('(') || line.starts_with('[')) return names_in(line, ",; \t()[]");
 
-    // In a table's cell a name may have blanks, but two numbers are two entries.
+    // In a table's cell a name may have blanks, but not between two numbers or before quotes.
     std::vector<std::string> words = names_in(line, ",;\t");
-    const auto has_numbers = [](const std::string& cell) {
-        return cell.find(' ') != std::string::npos && cell.find_first_not_of("0123456789 ") == std::string::npos;
+    const auto is_several = [](const std::string& cell) {
+        const bool is_numbers = cell.find_first_not_of("0123456789 ") == std::string::npos;
+        return cell.find(is_numbers ? " " : " \"") != std::string::npos;
     };
-    if (words.size() == 1 || std::ranges::any_of(words, has_numbers)) words = names_in(line, ",; \t");
+    if (words.size() == 1 || std::ranges::any_of(words, is_several)) words = names_in(line, ",; \t");
     if (words.size() == 1 && (line.starts_with(',') || line.starts_with(';')))
         lines.reject("lacks one end of its edge");
     for (const std::string& word : words) {

@@ -58,6 +58,7 @@ CUBES = {
     "names": "Source,Target\n" + lines('"room {}","room {}"'),
     "names with blanks": "from,to,miles\n" + lines("room {}, room {},3"),
     "quoted names": lines('"a, {}" "a, {}"'),
+    "some quoted": "".join(" ".join(f'"a, {end}"' if end % 2 else f"a{end}" for end in edge) + "\n" for edge in CUBE),
     "hyphens": lines("{}-{}"),
     "tuples": lines("({}, {})"),
     "networkx": lines("(0, {}) (0, {}) {{'weight': 2}}"),

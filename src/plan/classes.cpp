@@ -115,7 +115,7 @@ std::vector<SubgroupWeights> subgroup_weights(const Board& board, const std::vec
             for (const auto& [part_order, weight] : part_weights.in_order) weights.in_order[part_order] -= weight;
         }
         SubgroupWeights& all = result.emplace_back();
-        for (auto member = members.rbegin(); member != members.rend(); ++member) all.members.push_back(group[*member]);
+        for (const std::size_t member : members) all.members.insert(all.members.begin(), group[member]);
         for (const Members& conjugate : tools.conjugates(members)) {
             subgroups.at(conjugate).in_order = weights.in_order;
             all.in_total += weights.in_total;

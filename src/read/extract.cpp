@@ -15,9 +15,10 @@ namespace {
 /// Blanks what would open a comment in a file, but in prose hides nothing, and gives the tokens of the rest.
 std::vector<Token> prose_tokens(std::string& text, std::uint32_t cols) {
     bool before_letter = false;
-    for (auto sign = text.rbegin(); sign != text.rend(); ++sign) {
-        if (*sign == '/' || (*sign == '#' && before_letter)) *sign = ' ';
-        if (*sign != ' ' && *sign != '\t') before_letter = is_ascii_letter(static_cast<unsigned char>(*sign));
+    for (std::size_t at = text.size(); at-- > 0;) {
+        char& sign = text[at];
+        if (sign == '/' || (sign == '#' && before_letter)) sign = ' ';
+        if (sign != ' ' && sign != '\t') before_letter = is_ascii_letter(static_cast<unsigned char>(sign));
     }
     std::vector<Token> tokens;
     for (const std::string_view line : split(text, "\n"))

@@ -30,7 +30,7 @@ def find_batch(rows: Rows, board: Board = None, *, by: Literal["next"] | None = 
                row_time_limit: float | str | None = None, **options: Unpack[Options]) -> Answers:
     """Finds a tour for each row. An answer has `exists`, and a `tour` of indices or the `reason` why there is none.
 
-    Rows run in parallel and are read as they are needed. Each gets one dict, in order, with the row's `id` if it has
+    Rows run in parallel and are read a little ahead. Each gets one dict, in order, with the row's `id` if it has
     one. A malformed row gets `error`, and the others go on.
 
     Args:

@@ -4,24 +4,21 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Union, cast, overload
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
 from . import _core, _parquet
 from ._call import Call
+from ._input import Source, core_input, input_of, squares_of
 from ._json import with_int_keys
-from ._options import Board, Notation, Options, Path, ReadingOptions, checked_notation, path_bytes, whole, whole_or_none
+from ._options import Board, Notation, Options, Path, ReadingOptions, checked_notation, whole, whole_or_none
 from ._tours import Tours, as_tours, joined
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import NDArray
     from typing_extensions import Unpack
-
-Source = Union[Path, "ArrayLike"]
-
-_OFF_EVERY_BOARD = 2**32 - 1
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -84,7 +81,7 @@ def read(path: Path, board: Board = None, *, split: str | None = None, skip: int
     elif split is not None:
         raise ValueError("`split` is for the folders of write_dataset(); give the file of that split")
     else:
-        blocks = call.results(_core.read(_input(call, path, board), size, skip, limit, call.run))
+        blocks = call.results(_core.read(input_of(call, path, board), size, skip, limit, call.run))
         question = cast(_core.Question, next(blocks))
     return joined(question, blocks) if batch_size is None else (as_tours(question, block) for block in blocks)
 
@@ -100,7 +97,7 @@ def verify(tours: Source, board: Board = None, *, unique: bool = False,
         options: See Options.
     """
     call = Call(options, ReadingOptions)
-    numbers = call.result(_core.verify(_input(call, tours, board), bool(unique), call.run))
+    numbers = call.result(_core.verify(input_of(call, tours, board), bool(unique), call.run))
     return _verdicts(numbers, 0 if _is_one(tours) else slice(None))
 
 
@@ -121,7 +118,7 @@ def stats(tours: Source | None = None, board: Board = None, *, against_exact: bo
     call = Call(options, Options if tours is None else ReadingOptions)
     how = (bool(against_exact), bool(per_tour), checked_notation(notation), call.run)
     line, rows = call.result(_core.census(call.question(board), *how) if tours is None else
-                             _core.stats(_input(call, tours, board), *how))
+                             _core.stats(input_of(call, tours, board), *how))
     result: dict[str, Any] = json.loads(line)
     for name in filter(result.get, ["crossings", "acute_angles", *(["starts"] if notation == "index" else [])]):
         result[name] = with_int_keys(result[name])
@@ -145,45 +142,13 @@ def draw(tours: Source, board: Board = None, *, numbers: bool = False, animate: 
         options: See Options.
     """
     call = Call(options, ReadingOptions)
-    source = _input(call, tours, board)
+    source = input_of(call, tours, board)
     most = 1 if _is_one(tours) or animate else whole("limit", limit, 1)
     return Picture(call.result(_core.draw(source, bool(numbers), bool(animate), bool(partial), most, call.run)))
 
 
 def _is_one(tours: Any) -> bool:
     return np.ndim(tours) == 1
-
-
-def _input(call: Call, tours: Source, board: Board) -> _core.Input:
-    if isinstance(tours, (str, os.PathLike)) and _parquet.is_parquet(tours):
-        files = _parquet.Files(tours)
-        return _input_of(call, _squares_of(files.whole()), call.board(board) or files.question)
-    question = call.board(board)
-    if isinstance(tours, (str, os.PathLike)):
-        return _input_of(call, path_bytes(tours), question)
-    return _input_of(call, _squares_of(tours), question or getattr(tours, "_question", None))
-
-
-def _input_of(call: Call, source: bytes | NDArray[Any], question: _core.Question | None) -> _core.Input:
-    options: Mapping[str, Any] = call.options
-    return _core.Input(source, question, call.words, options.get("from_"),
-                       whole_or_none("base", options.get("base"), 0, 1), not options.get("no_manifest"))
-
-
-def _squares_of(tours: Any) -> NDArray[Any]:
-    """Tours by steps, of one of the library's two types. An array that is such already is not copied."""
-    is_ragged = isinstance(tours, (list, tuple)) and len({np.shape(tour) for tour in tours}) > 1
-    array = np.asarray(None if is_ragged else tours)
-    if array.dtype.kind not in "iu":
-        raise TypeError("tours are an array of integers, or a path; verify_batch() takes texts, names of squares and "
-                        "lists of different lengths")
-    if array.ndim not in (1, 2):
-        raise ValueError(f"an array is one tour, or tours by steps, and cannot have the shape {array.shape}")
-    if array.dtype not in (np.uint8, np.uint32):
-        squares = array.astype(np.uint32)
-        squares[(array < 0) | (squares != array)] = _OFF_EVERY_BOARD
-        array = squares
-    return np.require(np.atleast_2d(array), requirements=["C", "A"])
 
 
 def _verdicts(numbers: tuple[_core.Numbers, _core.Numbers], which: int | slice = slice(None)) -> Verdicts:
@@ -194,8 +159,8 @@ def _verdicts(numbers: tuple[_core.Numbers, _core.Numbers], which: int | slice =
 
 def _checked(call: Call, known: _core.Question, blocks: Iterator[NDArray[Any]], name: str,
              before: int) -> Iterator[NDArray[Any]]:
-    for block in map(_squares_of, blocks):
-        job = _core.verify(_input_of(call, block, known), False, call.run)
+    for block in map(squares_of, blocks):
+        job = _core.verify(core_input(call, block, known), False, call.run)
         verdicts = _verdicts(call.result(job, shows_progress=False))
         if not verdicts:
             bad = int(verdicts.valid.argmin())

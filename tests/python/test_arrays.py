@@ -106,15 +106,18 @@ def test_read_takes_what_people_type(caplog):
         ktour.read("mine.txt", "3x4", piece="king", from_="grid")
 
 
-def test_stats_are_the_commands(command, tours):
-    command("sample 5x6 -n 50 --seed 1 -o t.npy")
-    expected = json.loads(command("stats t.npy --json --against-exact"))
-    stats = ktour.stats(tours, against_exact=True)
-    assert json.loads(json.dumps(stats)) == expected and stats == ktour.stats("t.npy", against_exact=True)
+def test_stats_are_the_commands(command):
+    tours = command.tours("sample 5x5 -n 50 --seed 1")
+    expected = json.loads(command("stats command.npy --json --against-exact"))
+    assert json.loads(json.dumps(ktour.stats(tours, "5x5", against_exact=True))) == expected
+    assert ktour.stats("command.npy") == ktour.stats(tours, "5x5")
     assert ktour.stats(board="3x4", notation="index")["starts"] == {
         square: n for square, n in ktour.count("3x4", by="start", notation="index").items() if n}
 
-    rows = ktour.stats(tours, per_tour=True)["per_tour"]
+
+def test_stats_have_a_row_for_each_tour(tours):
+    stats = ktour.stats(tours, per_tour=True)
+    rows = stats["per_tour"]
     assert np.array_equal(rows["start"], tours[:, 0]) and np.array_equal(rows["end"], tours[:, -1])
     assert rows["closed"].dtype == bool and rows["closed"].sum() == stats["closed"]
     for name in ("crossings", "acute_angles"):

@@ -79,6 +79,7 @@ public:
     std::vector<search::Prefix> children(const search::Prefix& prefix) const override {
         return inner_->children(prefix);
     }
+    std::vector<Vertex> tour(const search::Prefix& prefix) const override { return inner_->tour(prefix); }
     search::TreeSize estimate(const search::Prefix& prefix, unsigned walks,
                               const std::function<void()>& poll) const override {
         return inner_->estimate(prefix, walks, poll);

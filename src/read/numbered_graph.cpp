@@ -54,21 +54,24 @@ private:
 /// TSPLIB's lists of vertices, which may break their lines anywhere. An edge list pairs them off and ends with -1. In
 /// an adjacency list the first has an edge to each of the others up to a -1, and a second -1 is the end.
 void read_edge_section(GraphLines& lines, NumberedGraph& graph, bool is_adjacency) {
-    std::optional<Square> first;
+    Square first = 0;
+    bool has_first = false;
     for (lines.advance(); !lines.at_end() && lower_case(lines.line()) != "eof"; lines.advance()) {
         for (const std::string& word : names_in(lines.line(), " \t")) {
-            if (word == "-1" && !first) return;
+            if (word == "-1" && !has_first) return;
             if (word == "-1" && is_adjacency) {
-                first.reset();
-            } else if (!first) {
+                has_first = false;
+            } else if (!has_first) {
                 first = graph.vertex(word);
+                has_first = true;
             } else {
-                graph.add(*first, graph.vertex(word));
-                if (!is_adjacency) first.reset();
+                graph.add(first, graph.vertex(word));
+                has_first = is_adjacency;
             }
         }
     }
-    if (first || lines.at_end()) refuse("{} is cut short: its edges do not end with -1; copy it again", lines.name());
+    if (has_first || lines.at_end())
+        refuse("{} is cut short: its edges do not end with -1; copy it again", lines.name());
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ def test_published_counts_of_graphs(ktour, engine):
     assert len(rows) > 20
     for row in rows:
         graph = lines("{} {}", edges=graph_of(row["family"], row["shape"]))
-        assert ktour(f"count --graph - {row['options']} --engine {engine} -t 1", stdin=graph) == row["count"] + "\n", row
+        counted = ktour(f"count --graph - {row['options']} --engine {engine} -t 1", stdin=graph)
+        assert counted == row["count"] + "\n", row
 
 
 TSPLIB = "NAME : cube\nTYPE : HCP\nDIMENSION : 8\nEDGE_DATA_FORMAT : {}\nEDGE_DATA_SECTION\n{}-1\nEOF\n"
@@ -114,11 +115,13 @@ def test_a_file_of_many_graphs_gives_a_line_for_each(ktour):
 
 
 def test_names_stay_text(ktour, tmp_path):
-    (tmp_path / "g.csv").write_text('from,to\n007,7\n7,"St-Lô, ""Manche"""\n"St-Lô, ""Manche""",1e3\n', encoding="utf-8")
+    edges = 'from,to\n007,7\n7,"St-Lô, ""Manche"""\n"St-Lô, ""Manche""",1e3\n'
+    (tmp_path / "g.csv").write_text(edges, encoding="utf-8")
     tour = '007 7 "St-Lô, ""Manche""" 1e3\n'
     assert ktour("list --graph g.csv --start 007 --require 007-7") == tour
     assert ktour("count --graph g.csv --start 7") == "0\n"
-    assert list(json.loads(ktour("count --graph g.csv --by start --json"))["by"]) == ["007", "7", 'St-Lô, "Manche"', "1e3"]
+    table = json.loads(ktour("count --graph g.csv --by start --json"))["by"]
+    assert list(table) == ["007", "7", 'St-Lô, "Manche"', "1e3"]
     ktour("verify - --graph g.csv", stdin=tour)
     assert "no vertex '07'" in ktour("verify - --graph g.csv", stdin="07 7", code=1)
 

@@ -10,15 +10,15 @@
 #include <mutex>
 
 #include "board/move_graph.hpp"
+#include "counting/method.hpp"
 #include "files/output_file.hpp"
 #include "files/sha256.hpp"
 #include "frontier/splitting.hpp"
 #include "frontier/tree.hpp"
 #include "jobs/count.hpp"
 #include "jobs/list.hpp"
-#include "plan/dead_ends.hpp"
-#include "plan/list_plan.hpp"
-#include "plan/method.hpp"
+#include "listing/dead_ends.hpp"
+#include "listing/list_plan.hpp"
 #include "search/count_scheduler.hpp"
 #include "search/list_scheduler.hpp"
 #include "search/order.hpp"

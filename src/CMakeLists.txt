@@ -13,8 +13,8 @@ target_link_libraries(ktour PRIVATE
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # With KTOUR_UNITY each folder is one translation unit, so a file's private names must be unique in its folder.
-foreach(folder base graph board run files formats read draw search order frontier sample solve plan stream ledger
-        batch puzzle stats benchmark jobs)
+foreach(folder base graph board run files formats read ask draw search order frontier sample solve plan counting
+        listing stream ledger batch puzzle stats benchmark jobs)
     ktour_sources(sources ${folder})
     target_sources(ktour PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})

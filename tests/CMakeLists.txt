@@ -7,8 +7,8 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC KTOUR_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC ktour TBB::tbb fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest)
 
-# One program for each folder of the library. plan/ is tested through the jobs that use it.
-foreach(folder board run files formats read search order frontier sample solve stream benchmark jobs)
+# One program for each folder of the library. The other folders are tested through the jobs that use them.
+foreach(folder board run files formats read ask search order frontier sample solve stream benchmark jobs)
     ktour_sources(sources ${folder})
     add_executable(${folder}_tests ${sources})
     ktour_configure(${folder}_tests)

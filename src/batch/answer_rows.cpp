@@ -11,8 +11,8 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "read/batch_lines.hpp"
-#include "read/batch_row.hpp"
+#include "batch/batch_lines.hpp"
+#include "batch/batch_row.hpp"
 #include "run/resources.hpp"
 
 namespace ktour::batch {

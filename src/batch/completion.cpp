@@ -6,7 +6,7 @@
 #include "board/check.hpp"
 #include "board/notation.hpp"
 #include "board/proofs.hpp"
-#include "plan/existence.hpp"
+#include "listing/existence.hpp"
 #include "plan/next_moves.hpp"
 #include "solve/portfolio.hpp"
 

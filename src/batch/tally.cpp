@@ -6,9 +6,9 @@
 
 #include "batch/clued.hpp"
 #include "batch/ending.hpp"
+#include "counting/choice.hpp"
+#include "counting/method.hpp"
 #include "formats/question_json.hpp"
-#include "plan/choice.hpp"
-#include "plan/method.hpp"
 #include "plan/next_moves.hpp"
 #include "run/resources.hpp"
 #include "search/kernel.hpp"

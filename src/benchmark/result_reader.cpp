@@ -3,9 +3,9 @@
 #include "base/deadline.hpp"
 #include "base/words.hpp"
 #include "benchmark/result_file.hpp"
+#include "files/plain_text.hpp"
 #include "formats/question_json.hpp"
 #include "formats/sealed_json.hpp"
-#include "read/plain_text.hpp"
 #include "run/resources.hpp"
 
 namespace ktour::benchmarking {

@@ -6,15 +6,15 @@
 
 #include "base/fail.hpp"
 #include "batch/answer_rows.hpp"
+#include "batch/batch_row.hpp"
 #include "batch/completion.hpp"
+#include "batch/row_tour.hpp"
 #include "batch/tally.hpp"
 #include "board/notation.hpp"
 #include "formats/table.hpp"
 #include "formats/verdict_json.hpp"
 #include "jobs/count.hpp"
 #include "plan/count_plan.hpp"
-#include "read/batch_row.hpp"
-#include "read/row_tour.hpp"
 #include "run/resources.hpp"
 
 namespace ktour {

@@ -10,7 +10,7 @@
 #include "files/output_file.hpp"
 #include "jobs/count.hpp"
 #include "ledger/folder_checkpoint.hpp"
-#include "plan/listing.hpp"
+#include "listing/listing.hpp"
 #include "run/limits.hpp"
 #include "run/shard.hpp"
 #include "stream/tour_writer.hpp"

@@ -1,12 +1,12 @@
 #include "ktour/plan.hpp"
 
 #include "base/fail.hpp"
+#include "counting/method.hpp"
+#include "counting/planning.hpp"
 #include "files/output_file.hpp"
 #include "formats/checkpoint_file.hpp"
 #include "frontier/context.hpp"
 #include "jobs/count.hpp"
-#include "plan/method.hpp"
-#include "plan/planning.hpp"
 
 namespace ktour {
 namespace {

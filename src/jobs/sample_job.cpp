@@ -5,7 +5,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "jobs/count.hpp"
-#include "plan/listing.hpp"
+#include "listing/listing.hpp"
 #include "run/limits.hpp"
 #include "run/resources.hpp"
 #include "run/shard.hpp"

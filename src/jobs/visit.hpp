@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ktour/visit.hpp"
-#include "plan/listing.hpp"
+#include "listing/listing.hpp"
 
 namespace ktour {
 

@@ -10,7 +10,7 @@
 #include "base/words.hpp"
 #include "board/check.hpp"
 #include "board/notation.hpp"
-#include "read/plain_text.hpp"
+#include "files/plain_text.hpp"
 
 namespace ktour::reading {
 namespace {

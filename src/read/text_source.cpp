@@ -3,9 +3,9 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
+#include "files/plain_text.hpp"
 #include "read/limits.hpp"
 #include "read/named_source.hpp"
-#include "read/plain_text.hpp"
 #include "read/text_rows.hpp"
 #include "read/tour_source.hpp"
 

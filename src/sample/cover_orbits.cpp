@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "board/move_table.hpp"
-#include "plan/unfolder.hpp"
+#include "listing/unfolder.hpp"
 #include "sample/cover_graph.hpp"
 
 namespace ktour::sampling {

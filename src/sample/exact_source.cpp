@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "plan/listing.hpp"
+#include "listing/listing.hpp"
 #include "solve/effort.hpp"
 
 namespace ktour::sampling {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "plan/tour_tree.hpp"
+#include "listing/tour_tree.hpp"
 #include "sample/sampler.hpp"
 #include "sample/source.hpp"
 

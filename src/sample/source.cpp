@@ -4,7 +4,7 @@
 
 #include "base/fail.hpp"
 #include "board/proofs.hpp"
-#include "plan/existence.hpp"
+#include "listing/existence.hpp"
 
 namespace ktour::sampling {
 

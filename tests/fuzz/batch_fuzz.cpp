@@ -1,11 +1,11 @@
 // A batch's rows, from bytes to questions and verdicts. The first byte chooses the options.
 #include <nlohmann/json.hpp>
 
+#include "batch/batch_lines.hpp"
+#include "batch/batch_row.hpp"
+#include "batch/row_tour.hpp"
 #include "harness.hpp"
 #include "ktour/error.hpp"
-#include "read/batch_lines.hpp"
-#include "read/batch_row.hpp"
-#include "read/row_tour.hpp"
 
 namespace ktour::fuzz {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "base/random.hpp"
 #include "board/symmetry.hpp"
+#include "counting/choice.hpp"
 #include "formats/record.hpp"
-#include "plan/choice.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

@@ -8,7 +8,7 @@
 #include "board/check.hpp"
 #include "ktour/count.hpp"
 #include "ktour/visit.hpp"
-#include "plan/listing.hpp"
+#include "listing/listing.hpp"
 #include "run/resources.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"

@@ -8,7 +8,7 @@
 #include "formats/folder_manifest.hpp"
 #include "jobs/count.hpp"
 #include "ktour/list.hpp"
-#include "plan/listing.hpp"
+#include "listing/listing.hpp"
 #include "read/tour_reader.hpp"
 #include "support/questions.hpp"
 #include "support/written_files.hpp"

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/random.hpp"
+#include "counting/method.hpp"
 #include "formats/checkpoint_file.hpp"
 #include "formats/sealed_json.hpp"
 #include "formats/stored_plan.hpp"
-#include "plan/method.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 #include "support/written_files.hpp"

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "counting/method.hpp"
 #include "formats/record.hpp"
-#include "plan/method.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

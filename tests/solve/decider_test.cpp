@@ -6,8 +6,8 @@
 #include "board/check.hpp"
 #include "board/symmetry.hpp"
 #include "ktour/count.hpp"
-#include "plan/existence.hpp"
-#include "plan/listing.hpp"
+#include "listing/existence.hpp"
+#include "listing/listing.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

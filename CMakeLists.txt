@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ktour VERSION 1.0.0 DESCRIPTION "Count, list, sample and check knight's tours" LANGUAGES CXX)
+project(ktour VERSION 1.1.0 DESCRIPTION "Count, list, sample and check knight's tours" LANGUAGES CXX)
 
 option(KTOUR_PROGRAM "Build and install the ktour program" ${PROJECT_IS_TOP_LEVEL})
 option(KTOUR_MODULE "Build the Python module" OFF)

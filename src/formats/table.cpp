@@ -13,9 +13,9 @@ namespace {
 
 std::string key_text(const Board& board, Breakdown by, const TableEntry& entry, Notation notation) {
     if (by == Breakdown::symmetry) return std::to_string(entry.key);
-    const std::string first = square_text(board, entry.key, notation);
-    if (!is_by_pairs(by)) return first;
-    return first + (by == Breakdown::move ? '-' : ' ') + square_text(board, entry.second, notation);
+    if (!is_by_pairs(by)) return square_text(board, entry.key, notation);
+    return listed_square(board, entry.key, notation) + (by == Breakdown::move ? '-' : ' ') +
+           listed_square(board, entry.second, notation);
 }
 
 }  // namespace

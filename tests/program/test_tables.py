@@ -54,3 +54,8 @@ def test_a_vertex_name_stays_text(ktour):
     ktour("count --graph g.txt --by ends -o t.svg")
     assert "<b> to a&b: 1" in [title.text for title in xml.parse(ktour.folder / "t.svg").findall(".//{*}title")]
     assert "only by ends" in ktour.error("count --graph g.txt --by move -o moves.svg")
+
+
+def test_names_with_separators_keep_a_pair_apart(ktour):
+    (ktour.folder / "g.csv").write_text('New York,a-b\n')
+    assert ktour("count --graph g.csv --by move") == '"New York"-"a-b" 2\n'

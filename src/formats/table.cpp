@@ -14,8 +14,11 @@ namespace {
 std::string key_text(const Board& board, Breakdown by, const TableEntry& entry, Notation notation) {
     if (by == Breakdown::symmetry) return std::to_string(entry.key);
     if (!is_by_pairs(by)) return square_text(board, entry.key, notation);
-    return listed_square(board, entry.key, notation) + (by == Breakdown::move ? '-' : ' ') +
-           listed_square(board, entry.second, notation);
+    const auto name = [&](Square square) {
+        const std::string text = listed_square(board, square, notation);
+        return text.starts_with('"') || text.find('-') == std::string::npos ? text : '"' + text + '"';
+    };
+    return name(entry.key) + (by == Breakdown::move ? '-' : ' ') + name(entry.second);
 }
 
 }  // namespace

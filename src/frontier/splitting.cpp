@@ -168,7 +168,14 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
             scheduled(graph, cut, states_of_parts(cut), moves / orders.size(), scramble(options.variant) + at, run);
     });
     Split split{std::move(*std::ranges::min_element(orders, {}, &Order::states))};
-    if (split.order.too_wide()) return std::nullopt;
+    // A board that is nearly a strip shows it only now. One piece is better then, if a few passes make it fit.
+    constexpr double most_repeats = 8;
+    constexpr double few_passes = 4;
+    const Order& whole = cuts.front();
+    const bool is_better_whole =
+        options.least_parts <= 1 && split.order.states > most_repeats * whole.states &&
+        whole.peak_states * bytes_per_part_state <= few_passes * static_cast<double>(options.part_bytes);
+    if (split.order.too_wide() || is_better_whole) return std::nullopt;
     split.part_states = static_cast<std::uint64_t>(states_of_parts(split.order));
     split.parts = sized_parts(graph, split.order, run, static_cast<double>(split.part_states), options.least_parts);
     return split;

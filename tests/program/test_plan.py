@@ -146,3 +146,9 @@ def test_a_table_of_the_first_release_merges_without_its_false_entry(ktour):
     ktour(f"{question} --shard 1/2 -o 1.json")
     table = json.loads(ktour(f"merge {GOLDEN}/record-1-shard-table.json 1.json --json"))["by"]
     assert {square: count for square, count in table.items() if count != "0"} == {"b3": "8", "c2": "8"}
+
+
+def test_a_board_that_is_nearly_a_strip_is_not_split(ktour):
+    """Its parts would repeat each other's work many times over."""
+    plan = json.loads(ktour("plan 8x12 --closed --memory 4G --effort 0.2s -t 2 -o p --json"))
+    assert plan["parts"] == 1 and plan["core_seconds"] < 1000

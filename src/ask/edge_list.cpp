@@ -22,11 +22,13 @@ bool is_numbered(const std::string& word) { return parse_digits(word).has_value(
 /// A line's entries, without a comment, or the attributes in braces that NetworkX writes.
 std::vector<std::string> entries_of(const GraphLines& lines) {
     std::string_view line = lines.line();
-    if (line.ends_with('{')) {
+    line = trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    const std::size_t brace = line.find('{');
+    if (brace != std::string_view::npos && !line.ends_with("{}") && !line.substr(brace).starts_with("{'")) {
         if (lower_case(line).find("digraph") != std::string::npos) lines.reject_as_directed();
         lines.reject("begins a format that is not read; save the graph as an edge list");
     }
-    line = trim(line.substr(0, std::min({line.find(" #"), line.find("\t#"), line.find(" {"), line.find("\t{")})));
+    line = trim(line.substr(0, brace));
     // NetworkX names the vertices of a grid as (0, 1).
     if (const std::size_t gap = line.find(") ("); line.starts_with('(') && gap != std::string_view::npos)
         return {std::string(line.substr(0, gap + 1)), std::string(line.substr(gap + 2))};
@@ -75,6 +77,9 @@ public:
         std::vector<Square> order;
         for (auto line = has_numbers && takes_as_sizes(*titles) ? titles + 1 : titles; line != opening.end(); ++line)
             std::ranges::copy(add(*line), std::back_inserter(order));
+        // Any text with a word on each line would pass for that.
+        if (edges_.empty())
+            refuse("{} holds no edge; put a blank or a comma between an edge's two names", lines_.name());
         for (auto title = opening.begin(); title != titles; ++title) {
             if (title->entries.size() == 2 &&
                 std::ranges::any_of(title->entries, [&](const auto& word) { return by_name_.contains(word); }))

@@ -222,9 +222,8 @@ private:
             required += required_.count(move);
         }
         const auto keeps_moves = [&](const SquareMap& map) {
-            std::vector<Move> moves;
-            for (int at = 0; at < (closed_ ? length_ : length_ - 1); ++at)
-                moves.push_back({tour[at], tour[(at + 1) % length_]});
+            std::vector<Move> moves(closed_ ? length_ : length_ - 1);
+            for (std::size_t at = 0; at < moves.size(); ++at) moves[at] = {tour[at], tour[(at + 1) % length_]};
             return move_set(moves, map) == move_set(moves, identity_);
         };
         return required == required_.size() && std::ranges::all_of(asked_, keeps_moves);

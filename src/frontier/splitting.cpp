@@ -20,6 +20,7 @@ constexpr double most_cut_effort = 32;
 constexpr double seconds_per_schedule_move = 8e-6;
 constexpr double usual_search_share = 0.01;
 constexpr double longest_usual_search = 2;
+constexpr double least_split_seconds = 1;
 
 /// A part's shares of the largest layer, and of the work. The rules were fitted to the times of parts.
 struct Shares {
@@ -123,14 +124,14 @@ double predicted_seconds(const Order& order) { return order.states * seconds_per
 bool is_worth_splitting(const Graph& graph, Run& run) {
     constexpr std::size_t least_edges = 128;
     constexpr std::size_t most_vertices = 512;
-    constexpr double least_seconds = 1;
     constexpr double most_seconds = 1e10;
     if (graph.edges.size() < least_edges || graph.size() > most_vertices) return false;
     Order order = rough_orders(graph, run, 0).front();
     // Straight cuts may be several times worse than the best.
-    if (const double seconds = predicted_seconds(order); seconds > least_seconds && seconds < 2 * least_seconds)
+    if (const double seconds = predicted_seconds(order);
+        seconds > least_split_seconds && seconds < 2 * least_split_seconds)
         order = rough_orders(graph, run, 1).front();
-    return !order.too_wide() && !order.is_strip() && predicted_seconds(order) > least_seconds &&
+    return !order.too_wide() && !order.is_strip() && predicted_seconds(order) > least_split_seconds &&
            predicted_seconds(order) < most_seconds;
 }
 
@@ -173,7 +174,8 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     constexpr double few_passes = 4;
     const Order& whole = cuts.front();
     const bool is_better_whole =
-        options.least_parts <= 1 && split.order.states > most_repeats * whole.states &&
+        options.least_parts <= 1 && predicted_seconds(whole) > least_split_seconds &&
+        split.order.states > most_repeats * whole.states &&
         whole.peak_states * bytes_per_part_state <= few_passes * static_cast<double>(options.part_bytes);
     if (split.order.too_wide() || is_better_whole) return std::nullopt;
     split.part_states = static_cast<std::uint64_t>(states_of_parts(split.order));

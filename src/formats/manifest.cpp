@@ -50,7 +50,8 @@ Origin origin_from_json(const nlohmann::json& json) {
     if (json.contains("shard")) {
         origin.shard = {manifest_field<std::uint32_t>(json["shard"], "index"),
                         manifest_field<std::uint32_t>(json["shard"], "count")};
-        if (origin.shard->index >= origin.shard->count) refuse("its field 'shard' is damaged");
+        if (origin.shard->index >= origin.shard->count || origin.shard->count > Shard::max_count)
+            refuse("its field 'shard' is damaged");
     }
     return origin;
 }

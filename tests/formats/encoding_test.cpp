@@ -129,6 +129,7 @@ TEST(Manifest, RefusesDamage) {
     EXPECT_THAT(changed("4711", "47.5"), HasSubstr("'bytes'"));
     EXPECT_THAT(changed("zstd", "rar"), HasSubstr("'compression'"));
     EXPECT_THAT(changed("\"index\":2", "\"index\":4"), HasSubstr("'shard'"));
+    EXPECT_THAT(changed("\"count\":4", "\"count\":4000000000"), HasSubstr("'shard'"));
     EXPECT_THAT(changed("\"rows\":5", "\"rows\":\"5\""), HasSubstr("'rows'"));
 }
 

@@ -47,6 +47,14 @@ std::string describe_stray(const Token& token, const WrittenTour& tour, std::str
 
 }  // namespace
 
+void drop_closing_square(const Board& board, std::vector<Square>& tour) {
+    const std::size_t length = board.size();
+    if (length > 2 && tour.size() == length + 1 && tour.back() == tour.front() &&
+        board.is_move(tour[length - 1], tour.front())) {
+        tour.pop_back();
+    }
+}
+
 Judge::Judge(const Given& given, const Board& drawn)
     : every_line_(given.every_line), rules_(rules_or_objection(given, drawn, objection_)) {}
 
@@ -60,7 +68,7 @@ bool Judge::place(const WrittenTour& tour, const Reading& reading) {
     squares_.clear();
     flaw_ = reading_.form == Form::grid ? place_grid(tour) : place_list(tour);
     if (reading_.as_successors) follow_successors();
-    if (reading_.form != Form::grid) drop_closing_square();
+    if (reading_.form != Form::grid) drop_closing_square(board_, squares_);
     is_valid_ = !flaw_ && checker_.is_valid(squares_);
     if (is_valid_) return true;
     if (!bare_checker_) bare_checker_.emplace(bare_rules_);
@@ -79,15 +87,6 @@ void Judge::follow_successors() {
     const std::vector<Square> next = std::exchange(squares_, {0});
     while (next.size() == board_.frame_size() && squares_.size() <= next.size())
         squares_.push_back(next[squares_.back()]);
-}
-
-/// A closed tour may name its first square again.
-void Judge::drop_closing_square() {
-    const std::size_t length = board_.size();
-    if (length > 2 && squares_.size() == length + 1 && squares_.back() == squares_.front() &&
-        board_.is_move(squares_[length - 1], squares_.front())) {
-        squares_.pop_back();
-    }
 }
 
 std::optional<Judge::Flaw> Judge::place_list(const WrittenTour& tour) {

@@ -14,6 +14,9 @@
 
 namespace ktour::reading {
 
+/// A closed tour may name its first square again.
+void drop_closing_square(const Board& board, std::vector<Square>& tour);
+
 /// Puts written tours on one board, and checks them. Each thread needs its own.
 class Judge {
 public:
@@ -50,7 +53,6 @@ private:
     std::optional<Flaw> place_grid(const WrittenTour& tour);
     std::optional<Flaw> gather_cells(const WrittenTour& tour);
     void follow_successors();
-    void drop_closing_square();
     bool parse_plain_squares(std::string_view line);
     bool parse_plain_numbers(std::string_view line);
 

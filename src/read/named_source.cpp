@@ -11,6 +11,7 @@
 #include "board/check.hpp"
 #include "board/notation.hpp"
 #include "files/plain_text.hpp"
+#include "read/judge.hpp"
 
 namespace ktour::reading {
 namespace {
@@ -84,10 +85,7 @@ private:
                 index ? static_cast<Square>(std::min<std::uint64_t>(*index - given_.base.value_or(0), UINT32_MAX))
                       : board.square(word));
         }
-        // A cycle is often written with its first square again at its end.
-        if (tour.size() == board.size() + 1 && tour.front() == tour.back() &&
-            board.is_move(tour.front(), tour[board.size() - 1]))
-            tour.pop_back();
+        drop_closing_square(board, tour);
     }
 
     PlainText text_;

@@ -144,6 +144,10 @@ TEST(TypedTours, ClosedToursMayRepeatTheirFirstSquare) {
     EXPECT_THAT(read_typed(cycle + " a2", with_piece("wazir")), ElementsAre(cycle));
     EXPECT_THAT(read_typed(each_entry(cycle + " a2", "{}\n"), with_piece("wazir")), ElementsAre(cycle));
     EXPECT_THAT(read_typed(typed_line + " a3"), ElementsAre("repeat 12"));
+
+    // Two squares make no cycle.
+    const Input box{.question = Question{Board::box(2, 1, 1, Piece::parse("wazir"))}};
+    EXPECT_THAT(read_typed("1,1,1 2,1,1\n1,1,1 2,1,1 1,1,1\n", box), ElementsAre("1,1,1 2,1,1", "repeat 2"));
 }
 
 TEST(TypedTours, HolesAreDrawnOrGivenButNeverInferred) {

@@ -46,8 +46,7 @@ std::optional<std::string> disprove_by_bottleneck(const Rules& rules, const Squa
     for (const Vertex vertex : gone) names.push_back(name(problem->squares[vertex]));
     return fmt::format(
         "without {} and {} the board falls into {} pieces that no move joins, but a tour without those {} squares "
-        "falls "
-        "into at most {}",
+        "falls into at most {}",
         fmt::join(names.begin(), names.end() - 1, ", "), names.back(), pieces, gone.size(), stretches);
 }
 

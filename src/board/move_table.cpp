@@ -103,8 +103,7 @@ std::vector<Move> pinned_moves(const Rules& rules) {
 }
 
 Colouring::Colouring(const Board& board, const MoveTable& moves, Pacer pacer) : colour(board.frame_size(), unreached) {
-    Square lowest = 0;
-    while (!board.contains(lowest)) ++lowest;
+    const Square lowest = lowest_square(board);
     colour[lowest] = even;
     // Breadth first, since a stack would grow to half the board.
     for (std::deque<Square> queue{lowest}; !queue.empty(); queue.pop_front()) {

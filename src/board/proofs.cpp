@@ -104,12 +104,6 @@ private:
         return colouring_ ? colouring_->colour[square] : rectangle_->colour(square);
     }
 
-    Square lowest_square() const {
-        Square lowest = 0;
-        while (!board_.contains(lowest)) ++lowest;
-        return lowest;
-    }
-
     /// Tries an argument that looks at most two moves far on each square in turn, or on a rectangle's samples.
     template <class Argument>
     Proof first_proof(const Argument& argument) const {
@@ -145,7 +139,7 @@ private:
         Square stranded = 0;
         while (!board_.contains(stranded) || colour_of(stranded) != Colouring::unreached) ++stranded;
         return fmt::format("{} is out of reach: no sequence of moves joins it to {}", name(stranded),
-                           name(lowest_square()));
+                           name(lowest_square(board_)));
     }
 
     Proof colour_count() const {
@@ -336,7 +330,7 @@ private:
         // Such squares come from holes and forbidden moves, so a whole rectangle is spared the search's memory.
         if (Rectangle::fits(rules_) || table_bytes(board_) + cut_bytes_a_square * board_.frame_size() > bytes_)
             return std::nullopt;
-        const std::vector<std::uint8_t> pieces = pieces_without(board_, *table_, lowest_square(), pacer_);
+        const std::vector<std::uint8_t> pieces = pieces_without(board_, *table_, lowest_square(board_), pacer_);
         for (Square square = 0; square < board_.frame_size(); ++square) {
             const bool leaves_one = rules_.closed() || is_pinned_end(square);
             if (pieces[square] <= (leaves_one ? 1 : 2)) continue;

@@ -133,12 +133,7 @@ Question Rules::question() const {
     return result;
 }
 
-Square Rules::anchor() const {
-    if (entry) return *entry;
-    Square lowest = 0;
-    while (!board.contains(lowest)) ++lowest;
-    return lowest;
-}
+Square Rules::anchor() const { return entry ? *entry : lowest_square(board); }
 
 std::optional<Square> Rules::pinned(std::uint32_t step) const {
     const auto found = std::ranges::lower_bound(pins, step, {}, &StepNumber::step);

@@ -11,6 +11,13 @@ namespace ktour {
 /// A move with its lower square first.
 constexpr Move normalised(Move move) { return {std::min(move.from, move.to), std::max(move.from, move.to)}; }
 
+/// The board must have a square.
+inline Square lowest_square(const Board& board) {
+    Square lowest = 0;
+    while (!board.contains(lowest)) ++lowest;
+    return lowest;
+}
+
 /// A well-formed Question with one spelling for each constraint: start, end, prefix and step numbers are all pins.
 /// Everything below the public API works from this.
 struct Rules {

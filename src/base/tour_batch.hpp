@@ -30,6 +30,9 @@ public:
 
     /// Squares in a tour.
     std::size_t length() const { return length_; }
+    std::size_t square_bytes() const {
+        return with_cells([](const auto& cells) { return sizeof cells[0]; });
+    }
     /// Tours in the batch.
     std::size_t size() const {
         return with_cells([&](const auto& cells) { return cells.size() / length_; });

@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "files/byte_source.hpp"
 #include "ktour/error.hpp"
 
 namespace ktour {
@@ -38,6 +39,13 @@ std::string Sha256::hex() const {
 std::string sha256(std::string_view bytes) {
     Sha256 hash;
     hash.add(bytes);
+    return hash.hex();
+}
+
+std::string sha256_of_rest(ByteSource& source) {
+    constexpr std::size_t piece_size = 256 << 10;
+    Sha256 hash;
+    for (std::string piece; source.read(piece, piece_size) > 0; piece.clear()) hash.add(piece);
     return hash.hex();
 }
 

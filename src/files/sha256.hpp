@@ -8,6 +8,8 @@ struct evp_md_ctx_st;
 
 namespace ktour {
 
+class ByteSource;
+
 class Sha256 {
 public:
     Sha256();
@@ -21,5 +23,7 @@ private:
 };
 
 std::string sha256(std::string_view bytes);
+/// Reads the source to its end.
+std::string sha256_of_rest(ByteSource& source);
 
 }  // namespace ktour

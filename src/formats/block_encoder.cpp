@@ -1,7 +1,6 @@
 #include "formats/block_encoder.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "formats/archive_chunk.hpp"
 
@@ -30,9 +29,7 @@ std::variant<LineEncoder, GridEncoder, NpyEncoder, MoveCode> encoder_for(const B
 }
 
 /// What a tour takes in a TourBatch.
-std::uint64_t batch_bytes(const Board& board) {
-    return board.size() * TourBatch(board).with_cells([](const auto& cells) { return sizeof cells[0]; });
-}
+std::uint64_t batch_bytes(const Board& board) { return board.size() * TourBatch(board).square_bytes(); }
 
 std::string csv_header(std::size_t length) {
     std::string header;

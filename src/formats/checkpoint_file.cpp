@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/fail.hpp"
 #include "formats/sealed_json.hpp"
 
 namespace ktour {

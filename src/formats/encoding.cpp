@@ -101,14 +101,16 @@ double predicted_bytes(const Board& board, const Encoding& encoding, double tour
     // Rough figures from lists and samples of 6x6 to 8x8. What is new in a tour of a sorted list is a tail whose length
     // hardly depends on the board, while every square of a random tour is new.
     constexpr double tail_squares = 14;
+    const double archive_bytes_a_square = sorted ? 0.05 : 0.18;
+    const double compressed_share_of_index = sorted ? 0.7 : 1.2;
     const double squares = board.size();
     const double fresh = sorted ? std::min(squares, tail_squares) : squares;
-    if (encoding.format == Format::tours) return tours * fresh * (sorted ? 0.05 : 0.18);
+    if (encoding.format == Format::tours) return tours * fresh * archive_bytes_a_square;
 
     const auto plain = static_cast<double>(BlockEncoder(Question{board}, encoding).tour_size());
     if (encoding.compression == Compression::none) return tours * plain;
     const double index_bytes = std::log2(squares + 1) / 8;
-    return tours * std::min(plain, fresh * index_bytes * (sorted ? 0.7 : 1.2));
+    return tours * std::min(plain, fresh * index_bytes * compressed_share_of_index);
 }
 
 }  // namespace ktour

@@ -63,13 +63,10 @@ Manifest FolderManifest::of(const ListedFile& file) const {
 }
 
 bool is_as_listed(const std::string& path, const ListedFile& listed, const Interrupt& interrupt) {
-    constexpr std::size_t piece_size = 256 << 10;
     std::error_code missing;
     if (std::filesystem::file_size(path, missing) != listed.bytes) return false;
     FileSource file(path, interrupt);
-    Sha256 digest;
-    for (std::string piece; file.read(piece, piece_size) > 0; piece.clear()) digest.add(piece);
-    return digest.hex() == listed.sha256;
+    return sha256_of_rest(file) == listed.sha256;
 }
 
 std::string folder_manifest_name(const std::optional<Shard>& shard) {

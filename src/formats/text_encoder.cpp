@@ -15,12 +15,16 @@ constexpr std::uint32_t most_tabled_words = 1 << 16;
 
 }  // namespace
 
+std::string jsonl_opening(const Board& board) {
+    return fmt::format(R"({{"rows":{},"cols":{},"tour":[)", board.rows(), board.cols());
+}
+
 LineEncoder::LineEncoder(const Board& board, Format format, Notation notation)
     : board_(board),
       notation_(format == Format::squares ? notation : Notation::index),
       separator_(format == Format::squares ? ' ' : ',') {
     if (format == Format::jsonl) {
-        opening_ = fmt::format(R"({{"rows":{},"cols":{},"tour":[)", board.rows(), board.cols());
+        opening_ = jsonl_opening(board);
         ending_ = "]}\n";
     }
     tour_size_ = opening_.size() + ending_.size() - 1;

@@ -13,6 +13,9 @@
 
 namespace ktour {
 
+/// What stands before the indices in a line of `jsonl`.
+std::string jsonl_opening(const Board& board);
+
 /// Writes a tour on a line, as `squares`, `csv` or `jsonl`.
 class LineEncoder {
 public:

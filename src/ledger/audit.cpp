@@ -22,17 +22,17 @@ struct Findings {
     std::vector<std::string> faults;
 };
 
-void examine_tours(const std::string& path, Manifest manifest, Findings& findings) {
-    if (!manifest.origin.shard) refuse("{} was not written with `shard`, so leave it out", quote(path));
-    const Shard shard = *manifest.origin.shard;
-    findings.claims.push_back({path, shard, std::move(manifest)});
+Shard claimed_shard(const std::optional<Shard>& shard, const std::string& path) {
+    if (!shard) refuse("{} was not written with `shard`, so leave it out", quote(path));
+    return *shard;
 }
 
 /// Throws Error for a file that is no shard.
 void examine(const std::string& path, Findings& findings, const Run& run, Wanted wanted) {
     FileSource file(path, [&run] { run.throw_if_stopping(); });
     if (path.ends_with(".part")) refuse("{} is unfinished", quote(path));
-    if (auto manifest = read_manifest(path)) return examine_tours(path, std::move(*manifest), findings);
+    if (const auto manifest = read_manifest(path))
+        return findings.claims.push_back({path, claimed_shard(manifest->origin.shard, path), *manifest});
 
     // Records and manifests are JSON objects. So are the lines of jsonl, which may be far too many to read here.
     if (file.peek(1).empty()) refuse("{} is empty", quote(path));
@@ -45,8 +45,7 @@ void examine(const std::string& path, Findings& findings, const Run& run, Wanted
     Record record = record_from_text(text, path);
     if (record.job.verb != "count") return;
     if (!record.shard && wanted == Wanted::some) record.shard = Shard{};
-    if (!record.shard) refuse("{} was not written with `shard`, so leave it out", quote(path));
-    const Shard shard = *record.shard;
+    const Shard shard = claimed_shard(record.shard, path);
     // Thousands of records may have one plan.
     if (const auto* last = findings.claims.empty() ? nullptr : std::get_if<Record>(&findings.claims.back().content)) {
         if (last->job == record.job) record.job.plan = last->job.plan;

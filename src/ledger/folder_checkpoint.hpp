@@ -1,7 +1,6 @@
 // A job that writes many files loses little by beginning a file again, so its state is the list of those that are done.
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "ledger/checkpoint.hpp"

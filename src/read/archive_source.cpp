@@ -16,10 +16,9 @@ public:
     std::optional<std::uint64_t> total() const override { return archive_->total(); }
 
     std::uint64_t block_memory() const override {
-        const TourBatch batch(rules().board);
-        const std::size_t cell_bytes = batch.with_cells([](const auto& cells) { return sizeof cells.front(); });
+        const std::size_t square_bytes = TourBatch(rules().board).square_bytes();
         constexpr std::uint64_t scratch_bytes_a_square = 24;  // of the decoder and the checker
-        return archive_->block_memory(cell_bytes) + scratch_bytes_a_square * rules().board.frame_size();
+        return archive_->block_memory(square_bytes) + scratch_bytes_a_square * rules().board.frame_size();
     }
 
     void want(std::uint64_t begin, std::uint64_t end) override {

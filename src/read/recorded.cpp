@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 #include "files/byte_source.hpp"
 #include "files/sha256.hpp"
-#include "read/limits.hpp"
 
 namespace ktour::reading {
 namespace {
@@ -20,9 +19,7 @@ std::optional<Manifest> load_manifest(const std::string& path) {
     try {
         return read_manifest(path);
     } catch (const Error& error) {
-        const std::string_view message = error.what();
-        if (message.find("`use_manifest=false`") != std::string_view::npos) throw;
-        throw Error(error.kind(), fmt::format("{} (`use_manifest=false` reads the tours without it)", message));
+        throw Error(error.kind(), fmt::format("{} (`use_manifest=false` reads the tours without it)", error.what()));
     }
 }
 
@@ -48,9 +45,7 @@ void check_digest(const Manifest& manifest, const std::string& path, const std::
     if (file.size() != manifest.bytes) {
         refuse_manifest(path, fmt::format("it has {} bytes, not {}", file.size().value_or(0), manifest.bytes));
     }
-    Sha256 digest;
-    for (std::string piece; file.read(piece, block_bytes) > 0; piece.clear()) digest.add(piece);
-    if (digest.hex() != manifest.sha256) refuse_manifest(path, "its SHA-256 differs");
+    if (sha256_of_rest(file) != manifest.sha256) refuse_manifest(path, "its SHA-256 differs");
 }
 
 Question overlay(Question recorded, const std::optional<Question>& asked) {
@@ -61,8 +56,9 @@ Question overlay(Question recorded, const std::optional<Question>& asked) {
     Board holed = board;
     const bool is_same_frame = board.kind() == was.kind() && board.layers() == was.layers() &&
                                board.rows() == was.rows() && board.cols() == was.cols();
-    for (const Square hole : is_same_frame&& board.size() == board.frame_size() ? was.holes() : std::vector<Square>())
-        holed.remove(hole);
+    if (is_same_frame && board.size() == board.frame_size()) {
+        for (const Square hole : was.holes()) holed.remove(hole);
+    }
     const bool is_graph = board.kind() == Board::Kind::graph;
     const bool is_same_shape = is_same_frame && (is_graph ? holed == was : holed.holes() == was.holes());
     if (!is_same_shape) recorded = {board, recorded.kind, recorded.equivalence};

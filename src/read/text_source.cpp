@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "files/plain_text.hpp"
+#include "formats/text_encoder.hpp"
 #include "read/limits.hpp"
 #include "read/named_source.hpp"
 #include "read/text_rows.hpp"
@@ -109,9 +110,7 @@ private:
             }
             wanted = grown(wanted, head);
         }
-        if (!usual_.layout) return;
-        json_opening_ =
-            fmt::format(R"({{"rows":{},"cols":{},"tour":[)", usual_.layout->drawn.rows(), usual_.layout->drawn.cols());
+        if (usual_.layout) json_opening_ = jsonl_opening(usual_.layout->drawn);
     }
 
     /// Whether the first tours are grids of several lines, or are all valid and none is a line by itself.

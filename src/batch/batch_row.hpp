@@ -1,12 +1,10 @@
 // A batch's row, from its text to its question.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "ktour/question.hpp"
 

@@ -4,8 +4,6 @@
 // have no tour, so here the exact decider comes after a few walks, and find() gets only what both leave open.
 #pragma once
 
-#include <functional>
-#include <span>
 #include <vector>
 
 #include "board/rules.hpp"

@@ -1,7 +1,6 @@
 // Several results, each set against the first.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

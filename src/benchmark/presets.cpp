@@ -1,11 +1,13 @@
 #include "benchmark/presets.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "base/fail.hpp"
 #include "base/words.hpp"
 #include "formats/question_json.hpp"
 #include "formats/record.hpp"
+#include "ktour/error.hpp"
 
 namespace ktour::benchmarking {
 namespace {

@@ -7,7 +7,6 @@
 #include "base/refusal.hpp"
 #include "files/output_file.hpp"
 #include "formats/encoding.hpp"
-#include "jobs/count.hpp"
 #include "jobs/sample_dealer.hpp"
 #include "ledger/folder_checkpoint.hpp"
 #include "run/limits.hpp"

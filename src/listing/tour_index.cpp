@@ -7,7 +7,6 @@
 #include "run/resources.hpp"
 #include "run/workers.hpp"
 #include "search/order.hpp"
-#include "search/parts.hpp"
 
 namespace ktour::plan {
 namespace {

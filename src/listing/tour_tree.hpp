@@ -4,11 +4,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "base/random.hpp"
-#include "board/symmetry.hpp"
+#include "board/rules.hpp"
 #include "run/workers.hpp"
 #include "search/kernel.hpp"
 #include "solve/effort.hpp"

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/random.hpp"
-#include "board/check.hpp"
+#include "board/rules.hpp"
 #include "formats/question_json.hpp"
 #include "ktour/sample.hpp"
 #include "ktour/verify.hpp"

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include <complex>
-#include <set>
 
 #include "ktour/find.hpp"
 #include "support/oracle.hpp"

@@ -27,8 +27,7 @@ void refuse_if_forked() {
     if (!is_forked()) return;
     throw std::runtime_error(
         "ktour does not work in a process that was forked after ktour had been called; start workers with the "
-        "\"spawn\" "
-        "or \"forkserver\" method");
+        "\"spawn\" or \"forkserver\" method");
 }
 
 }  // namespace

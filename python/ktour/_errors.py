@@ -1,4 +1,4 @@
-"""The library's errors and messages, as Python has them."""
+"""The library's errors, as Python has them."""
 
 
 class AnswerIsNo(ValueError):

@@ -104,10 +104,12 @@ private:
     }
 
     void draw_square(const TableEntry& entry) {
+        constexpr double too_dark_for_black = 0.6;
         draw_cell(left(entry.key), top(entry.key), square_side, colour_of_heat(heat(entry)),
                   fmt::format("{}: {}", name(entry.key), entry.count.to_string()));
         add("<text x='{}' y='{}' fill='{}'>{}</text>", left(entry.key) + square_side / 2,
-            top(entry.key) + square_side / 2 + 4, heat(entry) < 0.6 ? "black" : "white", percent(entry.count));
+            top(entry.key) + square_side / 2 + 4, heat(entry) < too_dark_for_black ? "black" : "white",
+            percent(entry.count));
     }
 
     void draw_move(const TableEntry& entry) {

@@ -20,7 +20,7 @@ constexpr std::uint64_t batch_bytes_a_square = 24;
 constexpr std::size_t most_tours_in_a_trial = 8192;
 /// What a TourSet's table takes for a tour beside its key, at most, while it grows.
 constexpr double bytes_beside_key = 32;
-/// With --unique, the tours are counted unless they seem to be this many times the sample. An estimate from even the
+/// With `unique`, the tours are counted unless they seem to be this many times the sample. An estimate from even the
 /// fewest accepted attempts is too high by that much less than once in ten million questions.
 constexpr double safe_plenty = 16;
 

@@ -47,8 +47,7 @@ bool has_too_many_pins(const Rules& rules) {
 [[noreturn]] void cannot_sample(std::string_view why) {
     refuse(
         "this question cannot be sampled exactly: {}; choose a smaller board, or `sample()` with `method=walk` for "
-        "tours that are "
-        "approximately uniform",
+        "tours that are approximately uniform",
         why);
 }
 

@@ -22,7 +22,8 @@ const Rules& unless_disproved(const Rules& rules, const Run& run) {
 /// The knight's tours of such boards fall into groups that no step joins, and that differ in too few moves for the
 /// pilot.
 bool is_too_narrow(const Board& board) {
-    return board.is_flat() && board.piece() == Piece() && std::min(board.rows(), board.cols()) < 5;
+    constexpr std::uint32_t narrowest_that_mixes = 5;
+    return board.is_flat() && board.piece() == Piece() && std::min(board.rows(), board.cols()) < narrowest_that_mixes;
 }
 
 std::string failure_to_mix(const PilotChains& pilot) {

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/words.hpp"
 #include "board/notation.hpp"
@@ -17,6 +16,8 @@ constexpr std::size_t longest_bar = 40;
 constexpr std::uint64_t most_bars = 24;
 /// A larger board's starts and moves are left to the JSON.
 constexpr std::uint32_t most_shown_squares = 1024;
+/// A p-value that is too small for a double is shown as less than this.
+constexpr double least_p_value = 1e-300;
 
 std::string grouped(std::uint64_t number) { return with_commas(std::to_string(number)); }
 
@@ -80,7 +81,7 @@ std::string test_text(const Board& board, const ShareTest& test, Notation notati
         }
     }
     text += fmt::format("\nverdict: {} (p {} {:.2g})", verdict_of(test), test.p_value > 0 ? "=" : "<",
-                        std::max(test.p_value, 1e-300));
+                        std::max(test.p_value, least_p_value));
     if (test.seems_uniform()) return text + '\n';
     return text + fmt::format("; {:.3g}% of the tours {} {}, against {:.3g}% of all\n", 100 * test.worst.observed,
                               test.worst.move.from == test.worst.move.to ? "start on" : "use",

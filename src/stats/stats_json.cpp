@@ -55,8 +55,7 @@ std::string stats_json(const Stats& stats, Notation notation) {
     if (stats.against_exact) json["against_exact"] = test_json(board, *stats.against_exact, notation);
     json["version"] = version();
     json["question"] = question_to_json(stats.question);
-    // A graph's names need not be UTF-8.
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    return json.dump() + '\n';
 }
 
 }  // namespace ktour

@@ -7,6 +7,7 @@ option(KTOUR_TESTS "Build the tests" OFF)
 option(KTOUR_BENCHMARKS "Build the Google Benchmark programs" OFF)
 option(KTOUR_WERROR "Treat warnings as errors" OFF)
 option(KTOUR_UNITY "Compile each folder as one unit: faster from scratch, slower after an edit" ON)
+option(KTOUR_FEW_UNITS "With KTOUR_UNITY, compile the library as two units and its tests as one: least work in all" OFF)
 set(KTOUR_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

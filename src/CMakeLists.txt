@@ -12,13 +12,20 @@ target_link_libraries(ktour PRIVATE
     PkgConfig::KTOUR_HWLOC
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-# With KTOUR_UNITY each folder is one translation unit, so a file's private names must be unique in its folder.
-foreach(folder base graph board run files formats read ask draw search order frontier sample solve plan counting
-        listing stream ledger batch puzzle stats benchmark jobs)
-    ktour_sources(sources ${folder})
-    target_sources(ktour PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+# Folders may share a translation unit, so a file's private names must be unique in its half of the library.
+function(ktour_add_folders half)
+    foreach(folder ${ARGN})
+        ktour_sources(sources ${folder})
+        target_sources(ktour PRIVATE ${sources})
+        if(KTOUR_FEW_UNITS)
+            set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${half})
+        else()
+            set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+        endif()
+    endforeach()
+endfunction()
+ktour_add_folders(data base board files formats read ask draw stream ledger benchmark)
+ktour_add_folders(work graph run search order frontier sample solve plan counting listing batch puzzle stats jobs)
 set_source_files_properties(graph/nauty.cpp PROPERTIES UNITY_GROUP nauty)
 
 if(KTOUR_PROGRAM)

@@ -7,16 +7,28 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC KTOUR_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC ktour TBB::tbb fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest)
 
-# One program for each folder of the library. The other folders are tested through the jobs that use them.
-foreach(folder board run files formats read ask search order frontier sample solve stream benchmark jobs)
-    ktour_sources(sources ${folder})
-    add_executable(${folder}_tests ${sources})
-    ktour_configure(${folder}_tests)
+function(ktour_add_tests name)
+    add_executable(${name}_tests)
+    foreach(folder ${ARGN})
+        ktour_sources(sources ${folder})
+        target_sources(${name}_tests PRIVATE ${sources})
+    endforeach()
+    ktour_configure(${name}_tests)
     # Optimising GoogleTest's macros takes longer than running them.
-    target_compile_options(${folder}_tests PRIVATE -O0)
-    target_link_libraries(${folder}_tests PRIVATE test_support GTest::gtest_main)
-    add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
-endforeach()
+    target_compile_options(${name}_tests PRIVATE -O0)
+    target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+endfunction()
+
+# One program for each of these folders of the library. The others are tested through the jobs that use them.
+set(folders board run files formats read ask search order frontier sample solve stream benchmark jobs)
+if(KTOUR_FEW_UNITS)
+    ktour_add_tests(library ${folders})
+else()
+    foreach(folder ${folders})
+        ktour_add_tests(${folder} ${folder})
+    endforeach()
+endif()
 
 # scripts/fuzz builds the fuzzers. This target only shows their sources to clang-tidy.
 ktour_sources(sources fuzz)

@@ -76,6 +76,7 @@ def test_find_draws_directly_and_a_long_path_has_no_gap(ktour):
 
 @pytest.mark.parametrize("arguments, stdin, words", [
     ("-o t.png", RING, ".svg"),
+    ("--format png", RING, "text|svg"),
     ("--skip 1", RING, "--skip"),
     ("--limit 0", RING, "--limit"),
     ("", "a3 c2 a1 b3 c1 a2 b1 c3\n", "b1"),

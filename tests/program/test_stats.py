@@ -63,6 +63,7 @@ def test_distinct_tours_are_unknown_past_the_memory(ktour):
 
 @pytest.mark.parametrize("arguments, words", [
     ("", "--board"),
+    ("5x5", "put --board before it"),
     ("--board 8x8", "ktour sample"),
     ("--board 5x5 --from grid", "--from"),
     ("--board 5x5 --per-tour --json", "--json"),

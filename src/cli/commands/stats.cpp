@@ -1,9 +1,11 @@
 #include "ktour/stats.hpp"
 
+#include <filesystem>
 #include <utility>
 
 #include "base/deadline.hpp"
 #include "base/words.hpp"
+#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/input_options.hpp"
 #include "cli/results.hpp"
@@ -28,7 +30,12 @@ private:
 };
 
 Stats stats_or_census(const Arguments& arguments, const StatsOptions& options) {
-    if (!arguments.operands().empty()) return stats(input_of(arguments), options);
+    if (!arguments.operands().empty()) {
+        const std::string& path = arguments.operands().front();
+        if (std::error_code absent; !std::filesystem::exists(path, absent) && parse_board_size(path))
+            refuse("there is no file {}; for all the tours of that board, put --board before it", quote(path));
+        return stats(input_of(arguments), options);
+    }
     if (!arguments.has("board") && !arguments.has("graph"))
         refuse("stats needs a FILE of tours (- for standard input), or --board BOARD for all of a question's");
     for (const std::string_view option : {"from", "base", "no-manifest"}) {

@@ -9,6 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/input_options.hpp"
 #include "cli/shared_options.hpp"
+#include "formats/folder_manifest.hpp"
 #include "formats/manifest.hpp"
 #include "formats/question_json.hpp"
 #include "formats/verdict_json.hpp"
@@ -37,7 +38,8 @@ bool question_was_guessed(const Arguments& arguments) {
     const std::string& path = arguments.operands().front();
     std::error_code error;
     const bool has_manifest = !arguments.has("no-manifest") && std::filesystem::exists(manifest_path(path), error);
-    return !arguments.has("piece") && !arguments.has("board") && !has_manifest && !path.ends_with(".tours");
+    const bool is_given = arguments.has("piece") || arguments.has("board") || arguments.has("graph");
+    return !is_given && !has_manifest && !names_many_files(path) && !path.ends_with(".tours");
 }
 
 /// As for count and find, the operand is then the board.

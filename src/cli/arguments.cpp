@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/words.hpp"
+#include "ktour/text.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -149,6 +150,11 @@ std::optional<std::uint64_t> Arguments::number(std::string_view name, std::uint6
                quote(*given));
     }
     return value;
+}
+
+std::optional<Seconds> Arguments::duration(std::string_view name) const {
+    const auto given = text(name);
+    return given ? std::optional(parsed(name, *given, parse_duration)) : std::nullopt;
 }
 
 int Arguments::choice_index(std::string_view name) const {

@@ -11,6 +11,7 @@
 
 #include "base/fail.hpp"
 #include "cli/command.hpp"
+#include "ktour/options.hpp"
 
 namespace ktour::cli {
 
@@ -30,6 +31,8 @@ public:
     /// A whole number in this range. Digits may be grouped, as in 1,000,000 or 1_000_000.
     std::optional<std::uint64_t> number(std::string_view name, std::uint64_t least = 0,
                                         std::uint64_t most = std::numeric_limits<std::int64_t>::max()) const;
+    /// A length of time, as 30s or 2h.
+    std::optional<Seconds> duration(std::string_view name) const;
 
     /// The value's place among the option's `a|b|c`, plus `first`, as an enumerator.
     template <class Enum>

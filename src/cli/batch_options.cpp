@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/words.hpp"
-#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
@@ -52,7 +51,8 @@ OptionGroup batch_options(std::vector<Option> more) {
 bool wants_batch(const Arguments& arguments, std::initializer_list<std::string_view> with,
                  std::initializer_list<std::string_view> without) {
     const auto needs_batch = [&](std::string_view name) {
-        if (arguments.has(name) && !arguments.has("batch")) refuse("--{} is for rows; add --batch FILE", name);
+        if (arguments.has(name) && !arguments.has("batch"))
+            refuse("--{} is for a file of questions; add --batch FILE", name);
     };
     needs_batch("row-time-limit");
     for (const std::string_view name : with) needs_batch(name);
@@ -65,12 +65,9 @@ std::optional<std::string> board_operand(const Arguments& arguments) {
 }
 
 void check_lines_name(const std::string& path) {
-    for (const std::string_view ending : {".gz", ".zst", ".xz", ".csv", ".npy", ".tours", ".svg", ".parquet"}) {
-        if (lower_case(path).ends_with(ending)) {
-            refuse("these lines are written as plain text, not as {}; choose another name than {}, or use a pipe",
-                   ending, quote(path));
-        }
-    }
+    check_plain_name("each line", path);
+    if (lower_case(path).ends_with(".parquet"))
+        refuse("the command writes no Parquet; choose another name than {}", quote(path));
 }
 
 BatchResult print_batch(const Arguments& arguments, const std::optional<std::string>& board, std::string_view negative,
@@ -78,8 +75,7 @@ BatchResult print_batch(const Arguments& arguments, const std::optional<std::str
     Console console(arguments);
     BatchOptions options{
         .notation = read_notation(arguments), .reword = for_command_line, .run = console.run(arguments)};
-    if (const auto limit = arguments.text("row-time-limit"))
-        options.row_time_limit = Arguments::parsed("row-time-limit", *limit, parse_duration);
+    options.row_time_limit = arguments.duration("row-time-limit");
     const Batch batch = read_batch(arguments, board);
     const Output where = read_output(arguments);
     check_lines_name(where.path);

@@ -8,8 +8,8 @@ namespace ktour::cli {
 
 const std::string_view program_summary = "count, list, sample, find and check knight's tours";
 const std::string_view notation_help =
-    "BOARD is ROWSxCOLS, one number for a square board, or a board file. A square SQ is written as in chess (a1 is "
-    "at the bottom left), as ROW,COL from 1,1 at the top left, or as an index from 0.";
+    "BOARD is ROWSxCOLS, one number for a square board, AxBxC for a box, or a board file. A square SQ is written as in "
+    "chess (a1 is at the bottom left), as ROW,COL from 1,1 at the top left, or as an index from 0.";
 const std::string_view exit_code_help =
     "Exit codes: 0 done, 1 the answer is no, 2 bad usage or input, 3 the system failed, 4 out of time, 128 + N "
     "stopped by signal N.";

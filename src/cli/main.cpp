@@ -7,7 +7,6 @@
 #include <exception>
 #include <new>
 
-#include "board/notation.hpp"
 #include "cli/arguments.hpp"
 #include "cli/completion.hpp"
 #include "cli/console.hpp"
@@ -49,8 +48,7 @@ int dispatch(std::vector<std::string> words) {
         print(command_help(command));
     } else {
         const Arguments arguments(command, words);
-        const auto limit = arguments.text("time-limit");
-        limit_time(limit ? std::optional(Arguments::parsed("time-limit", *limit, parse_duration)) : std::nullopt);
+        limit_time(arguments.duration("time-limit"));
         return command.run(arguments);
     }
     return 0;

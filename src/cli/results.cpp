@@ -68,10 +68,10 @@ std::string rough_number(std::optional<double> figure) {
                   : "unknown";
 }
 
-void check_result_name(const std::string& path) {
+void check_plain_name(std::string_view what, const std::string& path) {
     for (const std::string_view ending : {".gz", ".zst", ".xz", ".csv", ".npy", ".tours", ".svg"}) {
         if (lower_case(path).ends_with(ending))
-            refuse("a count is written as plain text, not as {}; choose another name than {}", ending, quote(path));
+            refuse("{} is written as plain text, not as {}; choose another name than {}", what, ending, quote(path));
     }
 }
 
@@ -79,7 +79,7 @@ TableFormat result_format(const Arguments& arguments, const std::string& path, B
     const bool is_table = by != Breakdown::none && !arguments.has("json") && !arguments.has("shard");
     if (is_table && lower_case(path).ends_with(".csv")) return TableFormat::csv;
     if (is_table && lower_case(path).ends_with(".svg")) return TableFormat::svg;
-    check_result_name(path);
+    check_plain_name("a count", path);
     return TableFormat::text;
 }
 

@@ -13,8 +13,8 @@ namespace ktour::cli {
 /// `about 1.33e+13`, or `unknown`.
 std::string rough_number(std::optional<double> figure);
 
-/// Throws Error if a count, which is plain text or JSON, would get a name that promises something else.
-void check_result_name(const std::string& path);
+/// Throws Error if `what`, which is plain text or JSON, would get a name that promises something else.
+void check_plain_name(std::string_view what, const std::string& path);
 /// The same for a count that may be a table, whose file's name can ask for another format.
 TableFormat result_format(const Arguments& arguments, const std::string& path, Breakdown by);
 

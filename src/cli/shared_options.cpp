@@ -150,11 +150,10 @@ std::optional<Shard> read_shard(const Arguments& arguments) {
 
 std::optional<Checkpoint> read_checkpoint(const Arguments& arguments) {
     const auto path = arguments.text("checkpoint");
-    const auto interval = arguments.text("checkpoint-interval");
-    if (interval && !path) refuse("--checkpoint-interval needs --checkpoint FILE");
+    if (arguments.has("checkpoint-interval") && !path) refuse("--checkpoint-interval needs --checkpoint FILE");
     if (!path) return std::nullopt;
     Checkpoint checkpoint{with_shard(arguments, *path)};
-    if (interval) checkpoint.interval = Arguments::parsed("checkpoint-interval", *interval, parse_duration);
+    checkpoint.interval = arguments.duration("checkpoint-interval").value_or(checkpoint.interval);
     return checkpoint;
 }
 

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "base/words.hpp"
-#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
@@ -40,11 +39,8 @@ BenchOptions bench_options(const Arguments& arguments, const RunOptions& run) {
     constexpr unsigned most_repeats = 1000;
     arguments.exclude("preset", "duration");
     arguments.exclude("preset", "burn-in");
-    const auto length = [&](std::string_view name) -> std::optional<Seconds> {
-        if (!arguments.has(name)) return std::nullopt;
-        return Arguments::parsed(name, *arguments.text(name), parse_duration);
-    };
-    BenchOptions options{.run = run, .duration = length("duration"), .burn_in = length("burn-in")};
+    BenchOptions options{
+        .run = run, .duration = arguments.duration("duration"), .burn_in = arguments.duration("burn-in")};
     options.preset = arguments.choice<BenchPreset>("preset").value_or(options.preset);
     options.only_output = arguments.text("workload") == "output";
     if (!options.only_output) options.workload = arguments.choice<Engine>("workload", 1).value_or(options.workload);

@@ -39,7 +39,7 @@ std::string print_range(const Arguments& arguments, const BoardSize& size, const
     }
     if ((options.by == Breakdown::start || options.by == Breakdown::end) && !arguments.has("json"))
         refuse("a table by start or end is a grid, which does not go with a range of boards; give one size, or --json");
-    check_result_name(read_output(arguments).path);
+    check_plain_name("a count", read_output(arguments).path);
     const Notation notation = read_notation(arguments);
     const auto question_of = [&](std::uint32_t side) {
         return as_counted(arguments, add_question_options(arguments, {size.board(side)}));
@@ -114,7 +114,7 @@ std::string print_graphs(const Arguments& arguments, CountOptions options, Conso
         return print_count(arguments, as_counted(arguments, graphs.first()), options, console, output);
     if (options.by != Breakdown::none && !arguments.has("json"))
         refuse("a file of many graphs gives a line for each, so their tables need --json");
-    check_result_name(read_output(arguments).path);
+    check_plain_name("a count", read_output(arguments).path);
     const std::uint64_t number = graphs.answer_each(options.run, [&](const Question& given, const RunOptions& run) {
         options.run = run;
         const Question question = as_counted(arguments, given);
@@ -181,8 +181,8 @@ Command count_command() {
             "[BOARD]",
             "Count the tours, exactly",
             "Prints the number of tours. By default a tour and its reverse are two, and tours that end one move from "
-            "their start are "
-            "included. One side of the board may be a range, as in 3x1..100, which prints `n count` lines.",
+            "their start are included. One side of the board may be a range, as in 3x1..100, which prints a line for "
+            "each size.",
             {question_options(),
              {"Counting", shared(own, {"by", "force", "json", "notation"})},
              batch_options(),

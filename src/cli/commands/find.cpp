@@ -126,18 +126,18 @@ int find_rows(const Arguments& arguments) {
 int find_in_graphs(const Arguments& arguments, GraphQuestions& graphs) {
     Console console(arguments);
     console.hide_bar_if_printing();
-    std::uint64_t without = 0;
+    std::uint64_t found = 0;
     const std::uint64_t number =
         graphs.answer_each(console.run(arguments), [&](const Question& question, const RunOptions& run) {
             FindOptions options = read_find_options(arguments, question.board);
             options.run = run;
             const FindResult result = find(question, options);
-            without += result.exists() ? 0 : 1;
+            found += result.exists() ? 1 : 0;
             if (arguments.has("json")) return print_find_json(question.board, result);
             result.exists() ? print_tour_line(question.board, result.tour, options.notation) : print("none\n");
         });
-    console.say(fmt::format("Of {} graphs, {} have no tour.", with_commas(std::to_string(number)),
-                            with_commas(std::to_string(without))));
+    console.say(fmt::format("Found a tour in {} of {} graphs.", with_commas(std::to_string(found)),
+                            with_commas(std::to_string(number))));
     return 0;
 }
 
@@ -205,11 +205,13 @@ Command find_command() {
             {question_options(),
              {"Method", method},
              {"Output", shared({format, numbers, animate}, {"output", "notation", "force", "json"})},
-             batch_options({{"by", "next", "Also tell, for each move after the prefix, whether a tour is left."}}),
+             batch_options(
+                 {{"by", "next", "With --batch: also tell, for each move after the prefix, whether a tour is left."}}),
              run_options()},
             {{"find 8x8 --start b1 --closed", "A closed tour of the chessboard."},
              {"find 4x100 --start a2", "Why no tour starts there."},
              {"find 3x3 --start 1,1 --method backtrack --trace", "Watch the textbook recursion."},
+             {"find 5x5 --start a1 --trace --animate -o search.svg", "Watch a longer one in a browser."},
              {"find 8x8 --batch prefixes.jsonl --by next", "Label each row's moves as good or fatal."},
              {"find 12x12 -o tour.svg", "Draw a tour."}},
             run_find};

@@ -48,7 +48,7 @@ Command greedy_command() {
             "Walk without backtracking",
             "Prints a board of how many squares a walk visits from each square before it is stuck; with --start, the "
             "steps of that one walk. A walk that is stuck does not show that there is no tour: find decides that.",
-            {{"the walk", shared({rule}, {"start", "remove", "hole", "piece", "wrap", "graph"})},
+            {{"The walk", shared({rule}, {"start", "remove", "hole", "piece", "wrap", "graph"})},
              run_options({"no-limits"})},
             {{"greedy 8x8", "How far the simplest rule gets from each square."},
              {"greedy 8x8 --rule warnsdorff --start a1", "One walk by Warnsdorff's rule."}},

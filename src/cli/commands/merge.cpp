@@ -113,6 +113,7 @@ Command merge_command() {
             "Print the share of a count that is done, and the total and the time left that it suggests."}}},
          run_options()},
         {{"merge part-*.json", "The total of the records that count --shard printed."},
+         {"merge --estimate part-*.json", "How far a count has come, and what total that suggests."},
          {"merge part-* -o all.tours", "One archive from the files that list --shard wrote."}},
         run_merge};
 }

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/words.hpp"
-#include "board/notation.hpp"
 #include "cli/console.hpp"
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
@@ -37,14 +36,14 @@ int run_plan(const Arguments& arguments) {
     Console console(arguments);
     const Output output = read_output(arguments);
     if (output.path == "-") refuse("a plan goes to a file; name one with -o");
-    check_result_name(output.path);
+    check_plain_name("a plan", output.path);
     constexpr std::uint64_t most = std::numeric_limits<std::uint32_t>::max();
     PlanOptions options{.by = read_breakdown(arguments),
                         .parts = static_cast<std::uint32_t>(arguments.number("parts", 1, most).value_or(1)),
                         .variant = static_cast<std::uint32_t>(arguments.number("variant", 0, most).value_or(0)),
                         .overwrite = output.overwrite,
                         .run = console.run(arguments)};
-    if (const auto time = arguments.text("effort")) options.effort = Arguments::parsed("effort", *time, parse_duration);
+    options.effort = arguments.duration("effort");
     const Question question = read_counted_question(arguments);
     const PlanResult plan = make_plan(question, output.path, options);
     console.clear_bar();

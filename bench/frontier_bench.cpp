@@ -32,8 +32,8 @@ void count_in_parts(benchmark::State& state, const Problem& problem, const char*
         std::set<frontier::Part> pending{""};
         Count total;
         frontier::Tree(graph, split, run)
-            .count(pending, {[&](const Count& cycles) { total += cycles; }}, static_cast<double>(split.part_states));
-        if ((total * graph.directions).to_string() != expected) state.SkipWithError("wrong count");
+            .count(pending, {[&](const Count& answer) { total += answer; }}, static_cast<double>(split.part_states));
+        if (total.to_string() != expected) state.SkipWithError("wrong count");
     }
 }
 

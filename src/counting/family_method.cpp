@@ -27,7 +27,7 @@ void choose_order(SweepBack& sweep, Run& run) {
     using frontier::edge_uses_cost;
     const auto fixed = static_cast<double>(frontier::overhead(1, sweep.graph.size()));
     if (frontier::is_worth_splitting(sweep.graph, run)) {
-        frontier::SplitOptions how;
+        frontier::SplitOptions how{.may_share_ends = false};
         how.part_bytes = std::min(how.part_bytes, frontier::part_room(run.memory(), sweep.graph.size()) / 2);
         if (auto split = frontier::choose_split(sweep.graph, run, how)) {
             sweep.split = std::move(*split);

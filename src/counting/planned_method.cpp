@@ -63,7 +63,7 @@ public:
         if (term.split) {
             const double term_seconds = plan_->seconds_of(TermPart{index});
             const frontier::Tree::Listener listener{
-                [&](const Count& cycles) { add_to_columns(columns, term.factors, cycles * term.graph.directions); },
+                [&](const Count& answer) { add_to_columns(columns, term.factors, answer); },
                 [&](double share) {
                     report(share * term_seconds);
                     if (options_.save_if_due) options_.save_if_due();

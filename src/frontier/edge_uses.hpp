@@ -23,8 +23,8 @@ struct EdgeUses {
 /// The time and the memory that it takes, in those of a plain count.
 constexpr double edge_uses_cost = 3;
 
-/// For a graph whose weights are all 1. `on_progress` hears what share is done. Throws once the run is stopping, or if
-/// its memory is too small.
+/// For a graph whose weights are all 1, and a split that shares no end. `on_progress` hears what share is done. Throws
+/// once the run is stopping, or if its memory is too small.
 EdgeUses edge_uses(const Graph& graph, const Split& split, Run& run, const std::function<void(double)>& on_progress);
 
 /// For one part, where a cycle stands for its images under the order's symmetries. Throws OutOfRoom.

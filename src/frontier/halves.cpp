@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "order/shared_ends.hpp"
+
 namespace ktour::frontier {
 namespace {
 
@@ -20,9 +22,15 @@ Halves::Halves(const Graph& graph, const Order& order, std::size_t sweeps) : wid
         symmetries_.push_back({inverse(slot_map(order.cut, symmetry.image)), symmetry.swaps_sides});
     }
     if (order.twin) twin_ = slot_map(order.cut, *order.twin);
+    std::optional<Graph> copied;
+    if (const std::vector<EdgeId> shared = shared_ends(order); !shared.empty()) {
+        copied = with_copies(graph, shared);
+        times_counted_ = counts_with_shared_ends;
+    }
     for (unsigned side = 0; side < sweeps; ++side) {
         const std::vector<Stage>& stages = order.sides[side];
-        sides_[side] = {sweep_steps(graph, order.cut, stages), std::vector<std::vector<std::size_t>>(width_)};
+        sides_[side] = {sweep_steps(copied ? *copied : graph, order.cut, stages),
+                        std::vector<std::vector<std::size_t>>(width_)};
         for (std::size_t step = 0; step < stages.size(); ++step) {
             for (const EdgeId edge : stages[step].edges) {
                 for (const Vertex end : {graph.edges[edge].a, graph.edges[edge].b}) {

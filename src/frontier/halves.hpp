@@ -22,6 +22,9 @@ public:
     /// If the sides are twins: where the first one's slots lie in the second.
     const std::optional<SlotMap>& twin() const { return twin_; }
 
+    /// How many times the join counts each cycle.
+    unsigned times_counted() const { return times_counted_; }
+
     Slot slot_of(std::size_t digit) const { return static_cast<Slot>(width_ - 1 - digit); }
     /// How many of a side's edges at a digit's vertex are decided after so many steps, and how many are not.
     std::pair<int, int> edges_of(unsigned side, std::size_t steps, std::size_t digit) const;
@@ -55,6 +58,7 @@ private:
     int compare_image(const SlotSymmetry& symmetry, Pattern pattern, std::size_t lowest) const;
 
     std::size_t width_;
+    unsigned times_counted_ = 1;
     std::array<SideSteps, 2> sides_;
     std::vector<SlotSymmetry> symmetries_;
     std::optional<SlotMap> twin_;

@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "frontier/halves.hpp"
 #include "order/schedule.hpp"
+#include "order/shared_ends.hpp"
 
 namespace ktour::frontier {
 namespace {
@@ -147,9 +148,14 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     if (first_look.is_strip()) return std::nullopt;
     const double seconds =
         options.seconds.value_or(std::min(predicted_seconds(first_look) * usual_search_share, longest_usual_search));
-    std::vector<Order> cuts =
-        rough_orders(graph, run, std::min(seconds / seconds_per_cut_effort, most_cut_effort), options.with_symmetry);
-    if (cuts.front().too_wide() || cuts.front().is_strip()) return std::nullopt;
+    const double cut_effort = std::min(seconds / seconds_per_cut_effort, most_cut_effort);
+    std::vector<Order> cuts = rough_orders(graph, run, cut_effort, options.with_symmetry);
+    const Order whole = cuts.front();
+    if (whole.too_wide() || whole.is_strip()) return std::nullopt;
+    if (options.with_symmetry && options.may_share_ends) {
+        std::ranges::move(orders_with_shared_ends(graph, run, cut_effort), std::back_inserter(cuts));
+        std::ranges::stable_sort(cuts, {}, [](const Order& cut) { return std::pair(cut.too_wide(), cut.states); });
+    }
     if (options.variant > 0) avoid_first_variant(graph, run, options, cuts);
     std::erase_if(cuts, [worst = much_worse * cuts.front().states](const Order& cut) {
         return cut.too_wide() || cut.states > worst;
@@ -172,7 +178,6 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     // A board that is nearly a strip shows it only now. One piece is better then, if a few passes make it fit.
     constexpr double most_repeats = 8;
     constexpr double few_passes = 4;
-    const Order& whole = cuts.front();
     const bool is_better_whole =
         options.least_parts <= 1 && predicted_seconds(whole) > least_split_seconds &&
         split.order.states > most_repeats * whole.states &&

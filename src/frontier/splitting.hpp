@@ -22,6 +22,7 @@ struct SplitOptions {
     std::uint64_t part_bytes = std::uint64_t{4} << 30;
     /// Core time for the search. By default it is a few hundredths of the count's.
     std::optional<double> seconds = {};
+    bool may_share_ends = true;
 };
 
 /// Whether a graph is neither a small job nor a hopeless one, nor a strip, whose parts would each repeat nearly all of

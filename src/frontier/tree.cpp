@@ -29,9 +29,10 @@ struct Node {
 /// One attempt at the pending parts, with the memory divided among a given number of lanes.
 class Descent {
 public:
-    Descent(const Halves& halves, const Split& split, Run& run, Scratch& scratch, std::set<Part>& pending,
-            const Tree::Listener& listener, double& done, Tree::Timings* timings)
+    Descent(const Halves& halves, unsigned directions, const Split& split, Run& run, Scratch& scratch,
+            std::set<Part>& pending, const Tree::Listener& listener, double& done, Tree::Timings* timings)
         : halves_(halves),
+          directions_(directions),
           split_(split),
           run_(run),
           scratch_(scratch),
@@ -113,7 +114,7 @@ private:
         if (!count) return branch(node);
         for (const Part& piece : node.pieces) pending_.erase(piece);
         done_ += size_of(node, &SizedPart::work);
-        if (listener_.on_count) listener_.on_count(count->cycles);
+        if (listener_.on_count) listener_.on_count(count->cycles * directions_ / halves_.times_counted());
         if (listener_.on_uses) listener_.on_uses(*count);
         report(lane, 0);
     }
@@ -183,6 +184,7 @@ private:
     }
 
     const Halves& halves_;
+    unsigned directions_;
     const Split& split_;
     Run& run_;
     Scratch& scratch_;
@@ -209,6 +211,7 @@ private:
 struct Tree::State {
     State(const Graph& graph, const Split& given, Run& running)
         : halves(graph, given.order, 2),
+          directions(graph.directions),
           split(given),
           run(running),
           shared(scratch_bytes(room(run, graph.size()), run.threads())),
@@ -228,12 +231,13 @@ struct Tree::State {
         for (double done = 0; !pending.empty(); count = (count + 1) / 2) {
             if (lanes.size() != count) lanes = std::vector<Lane>(count);
             for (Lane& lane : lanes) lane.budget.set_limit(lane_bytes / count);
-            Descent(halves, split, run, scratch, pending, listener, done, timings)
+            Descent(halves, directions, split, run, scratch, pending, listener, done, timings)
                 .run(lanes, std::min(most_states, fitting));
         }
     }
 
     Halves halves;
+    unsigned directions;
     const Split& split;
     Run& run;
     Budget shared;

@@ -26,7 +26,7 @@ public:
 
     /// These are called one at a time, and while they are, nothing changes the pending parts.
     struct Listener {
-        /// With the cycles of a part that has just ceased to be pending.
+        /// With what a part that has just ceased to be pending adds to the answer of the graph's problem.
         std::function<void(const Count&)> on_count = {};
         /// Often, with the share of the split's predicted work that has been done in this call.
         std::function<void(double share)> on_progress = {};

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "order/shared_ends.hpp"
+
 namespace ktour::frontier {
 namespace {
 
@@ -14,11 +16,7 @@ using Fault = std::optional<std::string>;
 class OrderChecker {
 public:
     OrderChecker(const Graph& graph, const Order& order)
-        : graph_(graph),
-          order_(order),
-          in_cut_(graph.size()),
-          retired_(graph.size()),
-          sides_(graph.edges.size(), undecided) {}
+        : graph_(graph), order_(order), in_cut_(graph.size()), retired_(graph.size()), sides_(graph.edges.size()) {}
 
     Fault fault() {
         for (const Vertex vertex : order_.cut) {
@@ -30,17 +28,19 @@ public:
         for (const unsigned side : {0U, 1U}) {
             if (auto why = side_fault(side)) return fmt::format("on side {}, {}", side, *why);
         }
-        if (const auto left = std::ranges::find(sides_, undecided); left != sides_.end()) {
+        if (const auto left = std::ranges::find(sides_, Sides{}); left != sides_.end()) {
             return fmt::format("no stage decides edge {}", left - sides_.begin());
         }
         for (Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
             if (!in_cut_[vertex] && !retired_[vertex]) return fmt::format("no stage retires vertex {}", vertex);
         }
-        return group_fault();
+        if (auto why = group_fault()) return why;
+        return sharing_fault();
     }
 
 private:
-    static constexpr unsigned undecided = 2;
+    /// Whether each decides an edge.
+    using Sides = std::array<bool, 2>;
 
     Fault side_fault(unsigned side) {
         std::vector<bool> touched(graph_.size());
@@ -56,7 +56,7 @@ private:
             }
             const auto& own = graph_.edges_at[stage.vertex];
             for (const EdgeId edge : stage.edges) {
-                if (std::ranges::find(own, edge) == own.end() || std::exchange(sides_[edge], side) != undecided) {
+                if (std::ranges::find(own, edge) == own.end() || std::exchange(sides_[edge][side], true)) {
                     return fmt::format("stage {} has a wrong or repeated edge, {}", at, edge);
                 }
                 touch(stage.vertex);
@@ -64,7 +64,7 @@ private:
             }
             if (!touched[stage.vertex]) return fmt::format("stage {} decides nothing", at);
             if (stage.retires) {
-                if (std::ranges::any_of(own, [&](EdgeId edge) { return sides_[edge] != side; })) {
+                if (std::ranges::any_of(own, [&](EdgeId edge) { return !sides_[edge][side]; })) {
                     return fmt::format("stage {} retires a vertex that has other edges", at);
                 }
                 retired_[stage.vertex] = true;
@@ -85,7 +85,8 @@ private:
         for (EdgeId id = 0; id < graph_.edges.size(); ++id) {
             const Edge& edge = graph_.edges[id];
             const auto other = graph_.edge_between(image[edge.a], image[edge.b]);
-            if (!other || (sides_[*other] != sides_[id]) != symmetry.swaps_sides) return false;
+            const Sides swapped{sides_[id][1], sides_[id][0]};
+            if (!other || sides_[*other] != (symmetry.swaps_sides ? swapped : sides_[id])) return false;
             if (graph_.edges[*other].weight != edge.weight || graph_.edges[*other].required != edge.required)
                 return false;
         }
@@ -109,12 +110,30 @@ private:
         return std::nullopt;
     }
 
+    /// A mirror that fixes the shared ends pairs off the ways to choose their copies. So a part's sum is even, and with
+    /// the two directions it is whole.
+    Fault sharing_fault() const {
+        const std::vector<EdgeId> shared = shared_ends(order_);
+        const bool has_free_ends = graph_.directions == 2 && graph_.joints().size() == 1;
+        for (const EdgeId id : shared) {
+            const Edge& edge = graph_.edges[id];
+            if (!has_free_ends || !graph_.is_end(id) || edge.required || !in_cut_[edge.a] || !in_cut_[edge.b])
+                return fmt::format("both sides decide edge {}", id);
+        }
+        const auto is_mirror = [&](const CutSymmetry& symmetry) {
+            const auto is_fixed = [&](EdgeId edge) { return graph_.image_of(edge, symmetry.image) == edge; };
+            return symmetry.swaps_sides && std::ranges::all_of(shared, is_fixed);
+        };
+        if (shared.empty() || std::ranges::any_of(order_.symmetries, is_mirror)) return std::nullopt;
+        return "no symmetry that swaps the sides fixes the edges that they share";
+    }
+
     const Graph& graph_;
     const Order& order_;
     std::vector<bool> in_cut_;
     std::vector<bool> retired_;
     /// By edge.
-    std::vector<unsigned> sides_;
+    std::vector<Sides> sides_;
 };
 
 }  // namespace

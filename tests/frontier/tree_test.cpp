@@ -11,6 +11,7 @@
 #include "ktour/error.hpp"
 #include "order/anneal.hpp"
 #include "order/schedule.hpp"
+#include "order/shared_ends.hpp"
 #include "order/soundness.hpp"
 #include "support/oracle.hpp"
 #include "support/problems.hpp"
@@ -24,9 +25,9 @@ Count tree_count(const Graph& graph, const Split& split, const RunOptions& optio
     Run run(options);
     std::set<Part> pending{""};
     Count total;
-    Tree(graph, split, run).count(pending, {[&](const Count& cycles) { total += cycles; }}, most_states);
+    Tree(graph, split, run).count(pending, {[&](const Count& answer) { total += answer; }}, most_states);
     EXPECT_TRUE(pending.empty());
-    return total * graph.directions;
+    return total;
 }
 
 /// A split around a random cut with a random group of symmetries, whose whole has 1,000 states.
@@ -54,6 +55,30 @@ TEST(Tree, AgreesWithTheOracleAtAnyDepthOnRandomGraphs) {
         symmetric += split.order.symmetries.size() > 1 ? 1 : 0;
     }
     EXPECT_GT(symmetric, 100U);
+}
+
+TEST(Tree, SharedEndsChangeNoPartsWholenessAndNoAnswer) {
+    unsigned orders = 0;
+    const auto check = [&](const Problem& problem, std::uint64_t seed) {
+        const auto graph = cycle_graph(problem);
+        if (!graph) return;
+        Random random(seed);
+        ktour::Run run;
+        for (const Order& rough : orders_with_shared_ends(*graph, run, 1e5)) {
+            const Split split{scheduled(*graph, rough, 1, random.below(200), random.next(), run), {{"", 1000}}, 1000};
+            ASSERT_EQ(order_fault(*graph, split.order), std::nullopt) << "seed " << seed;
+            ASSERT_FALSE(shared_ends(split.order).empty());
+            // A part's sum that was not whole would lose its remainder.
+            const double most_states = std::array{1000.0, 40.0, 4.0, 1e-9}[random.below(graph->size() < 20 ? 4 : 3)];
+            ASSERT_EQ(tree_count(*graph, split, {.memory = 1 << 30}, most_states), testing::oracle_answer(problem))
+                << "seed " << seed;
+            ++orders;
+        }
+    };
+    for (std::uint64_t seed = 0; seed < 1200; ++seed) check(testing::random_problem(seed), seed);
+    check(rectangle(5, 5), 0);
+    check(rectangle(3, 9), 0);
+    EXPECT_GT(orders, 20U);
 }
 
 TEST(Tree, NoVariantMemoryOrThreadCountChangesAnAnswer) {

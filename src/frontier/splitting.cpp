@@ -23,6 +23,13 @@ constexpr double usual_search_share = 0.01;
 constexpr double longest_usual_search = 2;
 constexpr double least_split_seconds = 1;
 
+/// How many times the model's figure the largest layer is, as measured on knight's boards of 8 and 9 wide. Each state
+/// is dearer by as much again, since the arrays of its pattern leave the cache.
+double shortfall(const Order& order) {
+    constexpr double well_predicted = 6e8;
+    return power_of_two((log_of(std::max(order.peak_states, 1.0)) - log_of(well_predicted)) / 3);
+}
+
 /// A part's shares of the largest layer, and of the work. The rules were fitted to the times of parts.
 struct Shares {
     double states = 1;
@@ -49,17 +56,24 @@ double unspared_share(const Halves& halves, const Part& part, unsigned more_digi
     return share;
 }
 
-/// A loose end brings pairings with it, and the more the more ends there are.
-Shares shares_of(const Halves& halves, const Part& part) {
+/// A loose end brings pairings with it, and the more the more ends there are, or the larger the frontier is.
+Shares shares_of(const Halves& halves, const Part& part, double shortfall) {
     constexpr double gain_per_end = 1.15;
-    std::array<double, 3> by_degree = {1, 1.75, 0.9};
+    const double gain_by_size = std::sqrt(shortfall);
+    // Patterns with few ends take time as well, but little memory.
+    std::array<double, 3> states = {1, 2.3 * gain_by_size, 0.9};
+    std::array<double, 3> work = {1, 1.75 * gain_by_size, 0.9};
     const double unspared = unspared_share(halves, part);
     Shares shares{unspared, unspared};
     for (std::size_t digit = 0; digit < part.size(); ++digit) {
-        const double share = by_degree[part[digit] - '0'] / (by_degree[0] + by_degree[1] + by_degree[2]);
-        shares.states *= share;
+        const auto take_share = [&](std::array<double, 3>& by_degree) {
+            const double share = by_degree[part[digit] - '0'] / (by_degree[0] + by_degree[1] + by_degree[2]);
+            if (part[digit] == '1') by_degree[1] *= gain_per_end;
+            return share;
+        };
+        shares.states *= take_share(states);
+        const double share = take_share(work);
         shares.work *= share + lateness(halves, digit) * (std::sqrt(std::sqrt(share)) - share);
-        if (part[digit] == '1') by_degree[1] *= gain_per_end;
     }
     return shares;
 }
@@ -70,27 +84,26 @@ std::vector<SizedPart> sized_parts(const Graph& graph, const Order& order, Run& 
     // A plan stays small. Whoever needs finer parts makes them from these.
     const std::size_t most_parts = std::max<std::size_t>(least_parts, 4096);
     const Halves halves(graph, order, 2);
+    const double factor = shortfall(order);
+    const double all_states = order.peak_states * factor;
     constexpr std::size_t bytes_per_part = 128;
     std::multimap<double, Part, std::greater<>> open{{1, ""}};
     std::vector<SizedPart> parts;
     const auto keep = [&](const Part& part) {
-        const auto size = [&](double share) {
-            return static_cast<std::uint64_t>(std::ceil(share * order.peak_states));
-        };
-        const auto [states, work] = shares_of(halves, part);
+        const auto size = [&](double share) { return static_cast<std::uint64_t>(std::ceil(share * all_states)); };
+        const auto [states, work] = shares_of(halves, part, factor);
         parts.push_back({part, size(states), size(work)});
     };
     while (!open.empty()) {
         const std::size_t count = open.size() + parts.size();
-        if (count >= most_parts || (count >= least_parts && open.begin()->first * order.peak_states <= part_states))
-            break;
+        if (count >= most_parts || (count >= least_parts && open.begin()->first * all_states <= part_states)) break;
         run.check_preparation(count * bytes_per_part);
         const Part largest = std::move(open.extract(open.begin()).mapped());
         if (largest.size() == order.cut.size()) {
             keep(largest);
             continue;
         }
-        for (const Part& child : children_of(largest)) open.emplace(shares_of(halves, child).states, child);
+        for (const Part& child : children_of(largest)) open.emplace(shares_of(halves, child, factor).states, child);
     }
     for (const auto& [share, part] : open) keep(part);
     std::ranges::sort(parts, {}, &SizedPart::part);
@@ -120,12 +133,14 @@ void avoid_first_variant(const Graph& graph, Run& run, SplitOptions options, std
 
 }  // namespace
 
-double predicted_seconds(const Order& order) { return order.states * seconds_per_state; }
+double predicted_seconds(const Order& order) {
+    return order.states * seconds_per_state * shortfall(order) * shortfall(order);
+}
 
 bool is_worth_splitting(const Graph& graph, Run& run) {
     constexpr std::size_t least_edges = 128;
     constexpr std::size_t most_vertices = 512;
-    constexpr double most_seconds = 1e10;
+    constexpr double most_seconds = 1e13;
     if (graph.edges.size() < least_edges || graph.size() > most_vertices) return false;
     Order order = rough_orders(graph, run, 0).front();
     // Straight cuts may be several times worse than the best.
@@ -164,15 +179,16 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     const auto states_of_parts = [&](const Order& order) {
         const double parts = std::clamp(static_cast<double>(options.least_parts), usual_parts, most_cheap_parts) *
                              static_cast<double>(order.symmetries.size());
-        return std::max(
-            std::min(order.peak_states / parts, static_cast<double>(options.part_bytes) / bytes_per_part_state), 1.0);
+        return std::max(std::min(order.peak_states * shortfall(order) / parts,
+                                 static_cast<double>(options.part_bytes) / bytes_per_part_state),
+                        1.0);
     };
     const auto moves = static_cast<std::uint64_t>(seconds / seconds_per_schedule_move);
     std::vector<Order> orders(std::max<std::size_t>(moves / (moves_per_square * graph.size()), cuts.size()));
     run.for_each(orders.size(), [&](std::size_t at) {
         const Order& cut = cuts[at % cuts.size()];
-        orders[at] =
-            scheduled(graph, cut, states_of_parts(cut), moves / orders.size(), scramble(options.variant) + at, run);
+        orders[at] = scheduled(graph, cut, states_of_parts(cut) / shortfall(cut), moves / orders.size(),
+                               scramble(options.variant) + at, run);
     });
     Split split{std::move(*std::ranges::min_element(orders, {}, &Order::states))};
     // A board that is nearly a strip shows it only now. One piece is better then, if a few passes make it fit.

@@ -7,6 +7,7 @@
 
 #include "base/random.hpp"
 #include "frontier/halves.hpp"
+#include "order/nearby.hpp"
 #include "order/schedule.hpp"
 #include "order/shared_ends.hpp"
 
@@ -110,6 +111,21 @@ std::vector<SizedPart> sized_parts(const Graph& graph, const Order& order, Run& 
     return parts;
 }
 
+void sort_best_first(std::vector<Order>& cuts) {
+    std::ranges::stable_sort(cuts, {}, [](const Order& cut) { return std::pair(cut.too_wide(), cut.states); });
+}
+
+/// The best cuts may all be one, so for another variant there are more: those near the best, and those of searches that
+/// are shorter, or that ignore symmetry.
+std::vector<Order> candidate_cuts(const Graph& graph, Run& run, double effort, const SplitOptions& options) {
+    std::vector<Order> cuts = rough_orders(graph, run, effort, options.with_symmetry);
+    if (options.variant == 0) return cuts;
+    std::ranges::move(nearby_orders(graph, cuts.front(), run), std::back_inserter(cuts));
+    std::ranges::move(rough_orders(graph, run, 0, options.with_symmetry), std::back_inserter(cuts));
+    std::ranges::move(rough_orders(graph, run, 1, false), std::back_inserter(cuts));
+    return cuts;
+}
+
 /// Leaves only the cuts that have other vertices than that of variant 0, and than its images, if there are any.
 void avoid_first_variant(const Graph& graph, Run& run, SplitOptions options, std::vector<Order>& cuts) {
     options.variant = 0;
@@ -121,14 +137,9 @@ void avoid_first_variant(const Graph& graph, Run& run, SplitOptions options, std
             return std::ranges::is_permutation(composed(first->order.cut, image), cut.cut);
         });
     };
-    // The best cuts may all be one, so there are more from searches that are shorter, or that ignore symmetry.
-    std::vector<Order> others = cuts;
-    std::ranges::move(rough_orders(graph, run, 0, options.with_symmetry), std::back_inserter(others));
-    std::ranges::move(rough_orders(graph, run, 1, false), std::back_inserter(others));
-    std::erase_if(others, std::not_fn(is_other));
-    std::ranges::stable_sort(others, {}, &Order::states);
-    if (others.empty()) return run.notice("There is no other good cut, so this variant has only another order.");
-    cuts = std::move(others);
+    if (std::ranges::none_of(cuts, is_other))
+        return run.notice("There is no other good cut, so this variant has only another order.");
+    std::erase_if(cuts, std::not_fn(is_other));
 }
 
 }  // namespace
@@ -157,24 +168,27 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     // No order makes many more than these free of repeats, and one that tries has larger frontiers.
     constexpr double most_cheap_parts = 24;
     constexpr double much_worse = 1.3;
+    constexpr std::size_t most_cuts = 8;
     constexpr std::uint64_t moves_per_square = 2000;
 
     const Order first_look = rough_orders(graph, run, 0, options.with_symmetry).front();
     if (first_look.is_strip()) return std::nullopt;
     const double seconds =
         options.seconds.value_or(std::min(predicted_seconds(first_look) * usual_search_share, longest_usual_search));
-    const double cut_effort = std::min(seconds / seconds_per_cut_effort, most_cut_effort);
-    std::vector<Order> cuts = rough_orders(graph, run, cut_effort, options.with_symmetry);
+    const auto find_cuts = [&](const Graph& of) {
+        return candidate_cuts(of, run, std::min(seconds / seconds_per_cut_effort, most_cut_effort), options);
+    };
+    std::vector<Order> cuts = find_cuts(graph);
     const Order whole = cuts.front();
     if (whole.too_wide() || whole.is_strip()) return std::nullopt;
-    if (options.with_symmetry && options.may_share_ends) {
-        std::ranges::move(orders_with_shared_ends(graph, run, cut_effort), std::back_inserter(cuts));
-        std::ranges::stable_sort(cuts, {}, [](const Order& cut) { return std::pair(cut.too_wide(), cut.states); });
-    }
+    if (options.with_symmetry && options.may_share_ends)
+        std::ranges::move(orders_with_shared_ends(graph, find_cuts), std::back_inserter(cuts));
+    sort_best_first(cuts);
     if (options.variant > 0) avoid_first_variant(graph, run, options, cuts);
     std::erase_if(cuts, [worst = much_worse * cuts.front().states](const Order& cut) {
         return cut.too_wide() || cut.states > worst;
     });
+    cuts.resize(std::min(cuts.size(), most_cuts));
 
     const auto states_of_parts = [&](const Order& order) {
         const double parts = std::clamp(static_cast<double>(options.least_parts), usual_parts, most_cheap_parts) *
@@ -187,8 +201,9 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     std::vector<Order> orders(std::max<std::size_t>(moves / (moves_per_square * graph.size()), cuts.size()));
     run.for_each(orders.size(), [&](std::size_t at) {
         const Order& cut = cuts[at % cuts.size()];
-        orders[at] = scheduled(graph, cut, states_of_parts(cut) / shortfall(cut), moves / orders.size(),
-                               scramble(options.variant) + at, run);
+        // The schedule takes parts to be even, and as large as the model says. Those with many ends are far larger.
+        const double even_states = states_of_parts(cut) / (shortfall(cut) * shortfall(cut));
+        orders[at] = scheduled(graph, cut, even_states, moves / orders.size(), scramble(options.variant) + at, run);
     });
     Split split{std::move(*std::ranges::min_element(orders, {}, &Order::states))};
     // A board that is nearly a strip shows it only now. One piece is better then, if a few passes make it fit.

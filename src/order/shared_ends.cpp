@@ -29,7 +29,7 @@ std::vector<std::vector<EdgeId>> blocking_ends(const Graph& graph) {
 }
 
 /// Orders the graph without some ends, and then gives those to the joint's stage of each side.
-std::vector<Order> orders_sharing(const Graph& graph, const std::vector<EdgeId>& ends, Run& run, double effort) {
+std::vector<Order> orders_sharing(const Graph& graph, const std::vector<EdgeId>& ends, const OrderFinder& find) {
     std::vector<EdgeId> kept;
     std::vector<Edge> edges;
     for (EdgeId edge = 0; edge < graph.edges.size(); ++edge) {
@@ -43,7 +43,7 @@ std::vector<Order> orders_sharing(const Graph& graph, const std::vector<EdgeId>&
     rest.is_laid_out = graph.is_laid_out;
     if (rest.edges_at[joint].empty()) return {};
 
-    std::vector<Order> orders = rough_orders(rest, run, effort);
+    std::vector<Order> orders = find(rest);
     for (Order& order : orders) {
         for (std::vector<Stage>& stages : order.sides) {
             for (Stage& stage : stages) {
@@ -84,7 +84,7 @@ Graph with_copies(const Graph& graph, const std::vector<EdgeId>& shared) {
     return {graph.places, 1, std::move(edges)};
 }
 
-std::vector<Order> orders_with_shared_ends(const Graph& graph, Run& run, double effort) {
+std::vector<Order> orders_with_shared_ends(const Graph& graph, const OrderFinder& find) {
     // A flat board has no more.
     constexpr std::size_t most_mirrors = 3;
     if (graph.directions != 2) return {};
@@ -92,7 +92,7 @@ std::vector<Order> orders_with_shared_ends(const Graph& graph, Run& run, double 
     by_mirror.resize(std::min(by_mirror.size(), most_mirrors));
     std::vector<Order> orders;
     for (const std::vector<EdgeId>& ends : by_mirror)
-        std::ranges::move(orders_sharing(graph, ends, run, effort), std::back_inserter(orders));
+        std::ranges::move(orders_sharing(graph, ends, find), std::back_inserter(orders));
     return orders;
 }
 

@@ -4,6 +4,7 @@
 // make up for that, and since a cycle has two ends it counts four times.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "order/order.hpp"
@@ -18,7 +19,9 @@ std::vector<EdgeId> shared_ends(const Order& order);
 /// What each sweep sees: the other side's copies are there, as last edges that it never decides.
 Graph with_copies(const Graph& graph, const std::vector<EdgeId>& shared);
 
-/// As rough_orders(), but only those that share ends.
-std::vector<Order> orders_with_shared_ends(const Graph& graph, Run& run, double effort);
+using OrderFinder = std::function<std::vector<Order>(const Graph&)>;
+
+/// Orders that share ends. `find` is asked for those of the graph without them.
+std::vector<Order> orders_with_shared_ends(const Graph& graph, const OrderFinder& find);
 
 }  // namespace ktour::frontier

@@ -64,7 +64,8 @@ TEST(Tree, SharedEndsChangeNoPartsWholenessAndNoAnswer) {
         if (!graph) return;
         Random random(seed);
         ktour::Run run;
-        for (const Order& rough : orders_with_shared_ends(*graph, run, 1e5)) {
+        const auto find = [&](const Graph& rest) { return rough_orders(rest, run, 1e5); };
+        for (const Order& rough : orders_with_shared_ends(*graph, find)) {
             const Split split{scheduled(*graph, rough, 1, random.below(200), random.next(), run), {{"", 1000}}, 1000};
             ASSERT_EQ(order_fault(*graph, split.order), std::nullopt) << "seed " << seed;
             ASSERT_FALSE(shared_ends(split.order).empty());

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Order> sharing_orders(const Graph& graph) {
     Run run;
-    return orders_with_shared_ends(graph, run, 1);
+    return orders_with_shared_ends(graph, [&](const Graph& rest) { return rough_orders(rest, run, 1); });
 }
 
 TEST(SharedEnds, AreOnlyForPathsWithAMirrorThatFixesEnds) {

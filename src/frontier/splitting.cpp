@@ -28,7 +28,9 @@ constexpr double least_split_seconds = 1;
 /// is dearer by as much again, since the arrays of its pattern leave the cache.
 double shortfall(const Order& order) {
     constexpr double well_predicted = 6e8;
-    return power_of_two((log_of(std::max(order.peak_states, 1.0)) - log_of(well_predicted)) / 3);
+    constexpr double most_measured = 2.5;
+    return std::min(power_of_two((log_of(std::max(order.peak_states, 1.0)) - log_of(well_predicted)) / 3),
+                    most_measured);
 }
 
 /// A part's shares of the largest layer, and of the work. The rules were fitted to the times of parts.
@@ -142,6 +144,27 @@ void avoid_first_variant(const Graph& graph, Run& run, SplitOptions options, std
     std::erase_if(cuts, std::not_fn(is_other));
 }
 
+/// Annealing often ends far from the best schedule. So there are rounds of short runs, and the better half of each
+/// round goes on, twice.
+Order best_schedule(const Graph& graph, const std::vector<Order>& cuts, double part_states, std::uint64_t moves,
+                    std::uint64_t seed, Run& run) {
+    constexpr std::uint64_t moves_per_square = 200;
+    constexpr std::uint64_t most_rounds = 8;
+    const std::uint64_t runs = std::max<std::uint64_t>(moves / (moves_per_square * graph.size()), cuts.size());
+    const std::uint64_t rounds = std::min(runs / cuts.size(), most_rounds);
+    std::vector<Order> starts = cuts;
+    std::vector<Order> orders(runs / rounds);
+    for (std::uint64_t round = 0; round < rounds; ++round) {
+        run.for_each(orders.size(), [&](std::size_t at) {
+            orders[at] = scheduled(graph, starts[at % starts.size()], part_states, moves / (rounds * orders.size()),
+                                   seed + round * orders.size() + at, run);
+        });
+        sort_best_first(orders);
+        starts.assign(orders.begin(), orders.begin() + (std::ssize(orders) + 1) / 2);
+    }
+    return orders.front();
+}
+
 }  // namespace
 
 double predicted_seconds(const Order& order) {
@@ -151,7 +174,7 @@ double predicted_seconds(const Order& order) {
 bool is_worth_splitting(const Graph& graph, Run& run) {
     constexpr std::size_t least_edges = 128;
     constexpr std::size_t most_vertices = 512;
-    constexpr double most_seconds = 1e13;
+    constexpr double most_seconds = 1e11;
     if (graph.edges.size() < least_edges || graph.size() > most_vertices) return false;
     Order order = rough_orders(graph, run, 0).front();
     // Straight cuts may be several times worse than the best.
@@ -169,7 +192,6 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     constexpr double most_cheap_parts = 24;
     constexpr double much_worse = 1.3;
     constexpr std::size_t most_cuts = 8;
-    constexpr std::uint64_t moves_per_square = 2000;
 
     const Order first_look = rough_orders(graph, run, 0, options.with_symmetry).front();
     if (first_look.is_strip()) return std::nullopt;
@@ -198,14 +220,9 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
                         1.0);
     };
     const auto moves = static_cast<std::uint64_t>(seconds / seconds_per_schedule_move);
-    std::vector<Order> orders(std::max<std::size_t>(moves / (moves_per_square * graph.size()), cuts.size()));
-    run.for_each(orders.size(), [&](std::size_t at) {
-        const Order& cut = cuts[at % cuts.size()];
-        // The schedule takes parts to be even, and as large as the model says. Those with many ends are far larger.
-        const double even_states = states_of_parts(cut) / (shortfall(cut) * shortfall(cut));
-        orders[at] = scheduled(graph, cut, even_states, moves / orders.size(), scramble(options.variant) + at, run);
-    });
-    Split split{std::move(*std::ranges::min_element(orders, {}, &Order::states))};
+    // The schedule takes parts to be even, and as large as the model says. Those with many ends are far larger.
+    const double even_states = states_of_parts(cuts.front()) / (shortfall(cuts.front()) * shortfall(cuts.front()));
+    Split split{best_schedule(graph, cuts, even_states, moves, scramble(options.variant), run)};
     // A board that is nearly a strip shows it only now. One piece is better then, if a few passes make it fit.
     constexpr double most_repeats = 8;
     constexpr double few_passes = 4;

@@ -26,7 +26,7 @@ constexpr double least_split_seconds = 1;
 
 /// How many times the model's figure the largest layer is, as measured on knight's boards of 8 and 9 wide. Each state
 /// is dearer by as much again, since the arrays of its pattern leave the cache.
-double shortfall(const Order& order) {
+double shortfall_of(const Order& order) {
     constexpr double well_predicted = 6e8;
     constexpr double most_measured = 2.5;
     return std::min(power_of_two((log_of(std::max(order.peak_states, 1.0)) - log_of(well_predicted)) / 3),
@@ -83,30 +83,31 @@ Shares shares_of(const Halves& halves, const Part& part, double shortfall) {
 
 /// Splits the largest part until there are enough, and each is small enough.
 std::vector<SizedPart> sized_parts(const Graph& graph, const Order& order, Run& run, double part_states,
-                                   std::size_t least_parts) {
+                                   std::size_t least_parts, double shortfall) {
     // A plan stays small. Whoever needs finer parts makes them from these.
     const std::size_t most_parts = std::max<std::size_t>(least_parts, 4096);
     const Halves halves(graph, order, 2);
-    const double factor = shortfall(order);
-    const double all_states = order.peak_states * factor;
     constexpr std::size_t bytes_per_part = 128;
     std::multimap<double, Part, std::greater<>> open{{1, ""}};
     std::vector<SizedPart> parts;
     const auto keep = [&](const Part& part) {
-        const auto size = [&](double share) { return static_cast<std::uint64_t>(std::ceil(share * all_states)); };
-        const auto [states, work] = shares_of(halves, part, factor);
+        const auto size = [&](double share) {
+            return static_cast<std::uint64_t>(std::ceil(share * order.peak_states));
+        };
+        const auto [states, work] = shares_of(halves, part, shortfall);
         parts.push_back({part, size(states), size(work)});
     };
     while (!open.empty()) {
         const std::size_t count = open.size() + parts.size();
-        if (count >= most_parts || (count >= least_parts && open.begin()->first * all_states <= part_states)) break;
+        if (count >= most_parts || (count >= least_parts && open.begin()->first * order.peak_states <= part_states))
+            break;
         run.check_preparation(count * bytes_per_part);
         const Part largest = std::move(open.extract(open.begin()).mapped());
         if (largest.size() == order.cut.size()) {
             keep(largest);
             continue;
         }
-        for (const Part& child : children_of(largest)) open.emplace(shares_of(halves, child, factor).states, child);
+        for (const Part& child : children_of(largest)) open.emplace(shares_of(halves, child, shortfall).states, child);
     }
     for (const auto& [share, part] : open) keep(part);
     std::ranges::sort(parts, {}, &SizedPart::part);
@@ -148,8 +149,8 @@ void avoid_first_variant(const Graph& graph, Run& run, SplitOptions options, std
 /// round goes on, twice.
 Order best_schedule(const Graph& graph, const std::vector<Order>& cuts, double part_states, std::uint64_t moves,
                     std::uint64_t seed, Run& run) {
-    constexpr std::uint64_t moves_per_square = 200;
-    constexpr std::uint64_t most_rounds = 8;
+    constexpr std::uint64_t moves_per_square = 100;
+    constexpr std::uint64_t most_rounds = 16;
     const std::uint64_t runs = std::max<std::uint64_t>(moves / (moves_per_square * graph.size()), cuts.size());
     const std::uint64_t rounds = std::min(runs / cuts.size(), most_rounds);
     std::vector<Order> starts = cuts;
@@ -167,14 +168,12 @@ Order best_schedule(const Graph& graph, const std::vector<Order>& cuts, double p
 
 }  // namespace
 
-double predicted_seconds(const Order& order) {
-    return order.states * seconds_per_state * shortfall(order) * shortfall(order);
-}
+double predicted_seconds(const Order& order) { return order.states * seconds_per_state; }
 
 bool is_worth_splitting(const Graph& graph, Run& run) {
     constexpr std::size_t least_edges = 128;
     constexpr std::size_t most_vertices = 512;
-    constexpr double most_seconds = 1e11;
+    constexpr double most_seconds = 1e10;
     if (graph.edges.size() < least_edges || graph.size() > most_vertices) return false;
     Order order = rough_orders(graph, run, 0).front();
     // Straight cuts may be several times worse than the best.
@@ -187,7 +186,7 @@ bool is_worth_splitting(const Graph& graph, Run& run) {
 
 std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptions& options) {
     // Enough parts for symmetry to spare most of its share, and for a few workers to have some each.
-    constexpr double usual_parts = 8;
+    constexpr double usual_parts = 10;
     // No order makes many more than these free of repeats, and one that tries has larger frontiers.
     constexpr double most_cheap_parts = 24;
     constexpr double much_worse = 1.3;
@@ -212,16 +211,17 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     });
     cuts.resize(std::min(cuts.size(), most_cuts));
 
+    const double shortfall = shortfall_of(cuts.front());
     const auto states_of_parts = [&](const Order& order) {
         const double parts = std::clamp(static_cast<double>(options.least_parts), usual_parts, most_cheap_parts) *
                              static_cast<double>(order.symmetries.size());
-        return std::max(std::min(order.peak_states * shortfall(order) / parts,
+        return std::max(std::min(order.peak_states * shortfall / parts,
                                  static_cast<double>(options.part_bytes) / bytes_per_part_state),
                         1.0);
     };
     const auto moves = static_cast<std::uint64_t>(seconds / seconds_per_schedule_move);
     // The schedule takes parts to be even, and as large as the model says. Those with many ends are far larger.
-    const double even_states = states_of_parts(cuts.front()) / (shortfall(cuts.front()) * shortfall(cuts.front()));
+    const double even_states = states_of_parts(cuts.front()) / (shortfall * shortfall);
     Split split{best_schedule(graph, cuts, even_states, moves, scramble(options.variant), run)};
     // A board that is nearly a strip shows it only now. One piece is better then, if a few passes make it fit.
     constexpr double most_repeats = 8;
@@ -232,7 +232,10 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
         whole.peak_states * bytes_per_part_state <= few_passes * static_cast<double>(options.part_bytes);
     if (split.order.too_wide() || is_better_whole) return std::nullopt;
     split.part_states = static_cast<std::uint64_t>(states_of_parts(split.order));
-    split.parts = sized_parts(graph, split.order, run, static_cast<double>(split.part_states), options.least_parts);
+    split.order.peak_states *= shortfall;
+    split.order.states *= shortfall * shortfall;
+    split.parts =
+        sized_parts(graph, split.order, run, static_cast<double>(split.part_states), options.least_parts, shortfall);
     return split;
 }
 

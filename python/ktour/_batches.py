@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Union
 
 from . import _core
 from ._call import Call
-from ._json import to_int, to_json, with_int_keys
+from ._json import row_to_json, to_int, with_int_keys
 from ._options import Board, Notation, Options, Path, amount, checked_notation, path_bytes, whole, whole_or_none
 from ._questions import Table
 
@@ -84,7 +84,7 @@ def _answers(start: Callable[[_core.Batch], _core.Job[str]], rows: Rows, board: 
     elif isinstance(rows, Mapping) or hasattr(rows, "columns"):  # either would give its keys
         raise TypeError("`rows` takes a dict for each row: a list of them, say, or a table's to_dict('records')")
     else:
-        path, lines = None, map(to_json, rows)
+        path, lines = None, map(row_to_json, rows)
     batch = _core.Batch(path, call.board(board), call.words, checked_notation(notation), amount(row_time_limit),
                         call.run)
     return (_parse_answer(line, notation == "index") for line in call.results(start(batch), lines))

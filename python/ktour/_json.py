@@ -1,6 +1,7 @@
 """Where Python's values and the library's JSON differ."""
 import decimal
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,13 @@ def to_json(value: object) -> bytes:
         return dict(item) if isinstance(item, Mapping) else item.tolist() if hasattr(item, "tolist") else str(item)
 
     return json.dumps(value, default=plain).encode()
+
+
+def row_to_json(row: object) -> bytes:
+    """pandas fills a gap with NaN, which JSON lacks."""
+    if isinstance(row, Mapping):
+        row = {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in row.items()}
+    return to_json(row)
 
 
 def to_int(digits: str) -> int:

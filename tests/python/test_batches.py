@@ -4,6 +4,7 @@ import json
 import pathlib
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ktour
@@ -18,6 +19,11 @@ def test_answers_are_the_commands(command):
     assert [answer.get("exists") for answer in expected] == [True, False, None, True]
     assert list(ktour.find_batch(ROWS, "5x5", not_closed=True)) == expected
     assert list(ktour.find_batch("rows.jsonl", "5x5", not_closed=True)) == expected
+
+
+def test_a_gap_in_a_table_of_pandas_is_a_field_left_out():
+    rows = pd.DataFrame([{"start": "a1"}, {"end": "c3"}]).to_dict("records")
+    assert [answer["count"] for answer in ktour.count_batch(rows, "5x5")] == [304, 64]
 
 
 def test_counts_are_ints_and_a_bad_row_stops_nothing():

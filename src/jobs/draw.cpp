@@ -91,7 +91,7 @@ std::string draw(const Input& input, const DrawOptions& options) {
     const Board& board = reader.rules().board;
     std::vector<CaptionedTour> tours;
     const auto keep = [&](ReadBlock& block) {
-        if (!options.partial) reader.require_valid(block);
+        if (!options.partial) reader.require_valid(block, "`partial` draws a walk that is unfinished, and ");
         std::vector<std::vector<Square>> walks = walks_of(block);
         reader.require_valid(block);
         for (std::vector<Square>& walk : walks) {

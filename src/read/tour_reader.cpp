@@ -281,15 +281,15 @@ void TourReader::refuse_other_board(const ReadBlock& block, const TourApart& tou
            block.first + tour.position + 1, name(), tour.line, tour.other_board, reading::describe(rules().board));
 }
 
-void TourReader::require_valid(const ReadBlock& block) const {
+void TourReader::require_valid(const ReadBlock& block, std::string_view more_advice) const {
     if (block.apart.empty()) return;
     const TourApart& tour = block.apart.front();
     if (tour.verdict.valid()) refuse_other_board(block, tour);
     const std::string skipped = describe_skipped(state_->skipped);
-    refuse("tour {} of {}{} is wrong, {}{}{}; `verify()` lists every bad tour", block.first + tour.position + 1, name(),
-           tour.line > 0 ? fmt::format(" (line {})", tour.line) : "",
+    refuse("tour {} of {}{} is wrong, {}{}{}; {}`verify()` lists every bad tour", block.first + tour.position + 1,
+           name(), tour.line > 0 ? fmt::format(" (line {})", tour.line) : "",
            tour.verdict.explanation.starts_with("step") ? "at " : "", tour.verdict.explanation,
-           skipped.empty() ? "" : " (having " + skipped + ")");
+           skipped.empty() ? "" : " (having " + skipped + ")", more_advice);
 }
 
 bool TourReader::next(TourBatch& tours) {

@@ -137,7 +137,7 @@ public:
     /// The share of the input that read() has fetched, if its size is known.
     std::optional<double> progress() const;
     /// Throws the Error that names the block's first tour that is bad or of another board, if it has one.
-    void require_valid(const ReadBlock& block) const;
+    void require_valid(const ReadBlock& block, std::string_view more_advice = {}) const;
     [[noreturn]] void refuse_other_board(const ReadBlock& block, const TourApart& tour) const;
 
 private:

@@ -32,6 +32,7 @@ def test_a_walk_may_stop_short(ktour):
     assert numbers_in(picture) == [["1", "4", "7"], ["6", "", "2"], ["3", "8", "5"]]
     assert picture.endswith("from a3 to b1, 8 of 9 squares\n")
     ktour.run("draw - --board 3x3", stdin="a3 c2 a1\n", code=2)
+    assert "--partial draws" in ktour.error("draw - --board 3x3 -q", stdin="a3 c2 a1 b3 c1 a2 c3 b1\n")
     assert "cannot move" in ktour.error("draw - --board 3x3 --partial -q", stdin="a3 c2 c1\n")
     assert "--board" in ktour.error("draw - --partial", stdin="a3 c2 a1\n")
 

@@ -168,7 +168,7 @@ std::vector<ShardFile> audit(const std::vector<std::string>& paths, const Run& r
     }
     auto& [claims, faults] = findings;
     if (claims.empty()) {
-        if (faults.empty()) faults.emplace_back("there are only manifests and checkpoints here");
+        if (faults.empty()) faults.emplace_back("there are only manifests, plans and checkpoints here");
         refuse_merge(faults, "give the files that count, list or sample wrote with `shard`");
     }
 

@@ -186,7 +186,7 @@ Question question_for_table(Question question, Breakdown by) {
             "the tours of a class use different moves, so leave `equivalence=up_to_symmetry` out of a table by move");
     } else if (by != Breakdown::none && by != Breakdown::move && question.equivalence != Equivalence::directed) {
         refuse(
-            "a table by start, end or next counts directed tours; leave out `equivalence=undirected` and "
+            "a table by start, end, ends or next counts directed tours; leave out `equivalence=undirected` and "
             "`equivalence=up_to_symmetry`, or use `by=symmetry`");
     }
     return question;

@@ -46,6 +46,16 @@ def test_another_variant_is_another_order_with_the_same_count(ktour, tmp_path):
     assert set(first["cut"]) != set(second["cut"]) and first["sides"] != second["sides"]
 
 
+def test_a_board_of_odd_length_gets_a_symmetry_that_swaps_the_sides(ktour, tmp_path):
+    ktour("plan 7x7 --parts 9 --effort 0.3s -t 2 -o job.plan")
+    split = json.loads((tmp_path / "job.plan").read_text())["terms"][0]["split"]
+    first, second = ({edge for _, edges in stages for edge in edges} for stages in split["sides"])
+    assert first & second and any(symmetry["swaps_sides"] for symmetry in split["symmetries"])
+    for shard in range(2):
+        ktour(f"count --plan job.plan --shard {shard}/2 -o {shard}.json")
+    assert ktour("merge 0.json 1.json") == "165575218320\n"  # OEIS A165134
+
+
 def test_a_large_count_plans_itself_and_its_shards_agree(ktour):
     records = [json.loads(ktour(f"count 8x8 --closed --shard 70/200 {more}")) for more in ("-t 1", "-t 3 --memory 90M")]
     for key in "plan", "covers", "partial_sum":

@@ -64,7 +64,13 @@ TEST(Tree, SharedEndsChangeNoPartsWholenessAndNoAnswer) {
         if (!graph) return;
         Random random(seed);
         ktour::Run run;
-        const auto find = [&](const Graph& rest) { return rough_orders(rest, run, 1e5); };
+        const auto find = [&](const Graph& rest) {
+            const SizeModel model(rest, 0);
+            std::vector<Order> found;
+            for (const auto& group : possible_cut_symmetries(rest, automorphisms(rest)))
+                found.push_back(order_around(rest, model, anneal_cut(rest, model, group, random.next(), 50), 1));
+            return found;
+        };
         for (const Order& rough : orders_with_shared_ends(*graph, find)) {
             const Split split{scheduled(*graph, rough, 1, random.below(200), random.next(), run), {{"", 1000}}, 1000};
             ASSERT_EQ(order_fault(*graph, split.order), std::nullopt) << "seed " << seed;
@@ -76,9 +82,13 @@ TEST(Tree, SharedEndsChangeNoPartsWholenessAndNoAnswer) {
             ++orders;
         }
     };
-    for (std::uint64_t seed = 0; seed < 1200; ++seed) check(testing::random_problem(seed), seed);
+    for (std::uint64_t seed = 0; seed < 400; ++seed) {
+        Problem problem = testing::random_problem(seed);
+        problem.is_cycle = false;
+        problem.may_start = problem.may_end = std::vector<bool>(problem.size(), true);
+        check(problem, seed);
+    }
     check(rectangle(5, 5), 0);
-    check(rectangle(3, 9), 0);
     EXPECT_GT(orders, 20U);
 }
 

@@ -22,9 +22,9 @@ bool environment_allows_colour() {
 }
 
 PictureKind picture_kind(const Arguments& arguments, const std::string& path) {
-    enum PictureFormat { as_text, as_svg };
+    enum class PictureFormat { text, svg };
     if (const auto format = arguments.choice<PictureFormat>("format"))
-        return format == as_svg ? PictureKind::svg : PictureKind::text;
+        return format == PictureFormat::svg ? PictureKind::svg : PictureKind::text;
     const std::string name = lower_case(path);
     if (name.ends_with(".svg") || (arguments.has("animate") && is_direct_output(path))) return PictureKind::svg;
     if (name.ends_with(".txt") || is_direct_output(path)) return PictureKind::text;

@@ -186,7 +186,7 @@ bool is_worth_splitting(const Graph& graph, Run& run) {
 
 std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptions& options) {
     // Enough parts for symmetry to spare most of its share, and for a few workers to have some each.
-    constexpr double usual_parts = 10;
+    constexpr double usual_parts = 8;
     // No order makes many more than these free of repeats, and one that tries has larger frontiers.
     constexpr double most_cheap_parts = 24;
     constexpr double much_worse = 1.3;

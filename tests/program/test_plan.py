@@ -46,14 +46,14 @@ def test_another_variant_is_another_order_with_the_same_count(ktour, tmp_path):
     assert set(first["cut"]) != set(second["cut"]) and first["sides"] != second["sides"]
 
 
-def test_a_board_of_odd_length_gets_a_symmetry_that_swaps_the_sides(ktour, tmp_path):
-    ktour("plan 7x7 --parts 9 --effort 0.3s -t 2 -o job.plan")
-    split = json.loads((tmp_path / "job.plan").read_text())["terms"][0]["split"]
-    first, second = ({edge for _, edges in stages for edge in edges} for stages in split["sides"])
-    assert first & second and any(symmetry["swaps_sides"] for symmetry in split["symmetries"])
-    for shard in range(2):
-        ktour(f"count --plan job.plan --shard {shard}/2 -o {shard}.json")
-    assert ktour("merge 0.json 1.json") == "165575218320\n"  # OEIS A165134
+def shared_ends(path):
+    sides = json.loads(path.read_text())["terms"][0]["split"]["sides"]
+    return set.intersection(*({edge for _, edges in stages for edge in edges} for stages in sides))
+
+
+def test_a_plan_for_9x9_shares_the_ends_on_the_middle_line(ktour, tmp_path):
+    ktour("plan 9x9 --memory 4G --effort 0.3s -t 2 -o job.plan")
+    assert len(shared_ends(tmp_path / "job.plan")) == 5
 
 
 def test_a_large_count_plans_itself_and_its_shards_agree(ktour):
@@ -141,6 +141,14 @@ def test_a_stored_plan_and_its_records_go_on(ktour, tmp_path):
     covers = [json.loads(ktour(f"count --plan {GOLDEN}/plan-1.plan --shard {shard}"))["covers"]
               for shard in ("7/50", "333/1000")]
     assert hashlib.sha256(json.dumps(covers).encode()).hexdigest()[:16] == "6b994688f581b320"
+
+
+def test_a_stored_plan_with_shared_ends_counts_in_shards(ktour):
+    plan = GOLDEN / "plan-1-shared-ends.plan"
+    assert shared_ends(plan)
+    for shard in range(2):
+        ktour(f"count --plan {plan} --shard {shard}/2 -o {shard}.json")
+    assert ktour("merge 0.json 1.json") == "165575218320\n"  # OEIS A165134
 
 
 def test_a_missing_shard_of_the_first_release_is_made_like_its_siblings(ktour):

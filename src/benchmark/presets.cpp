@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/words.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
-#include "formats/record.hpp"
 #include "ktour/error.hpp"
 
 namespace ktour::benchmarking {

@@ -5,7 +5,7 @@
 #include "benchmark/result_file.hpp"
 #include "files/plain_text.hpp"
 #include "formats/question_json.hpp"
-#include "formats/sealed_json.hpp"
+#include "records/sealed_json.hpp"
 #include "run/resources.hpp"
 
 namespace ktour::benchmarking {

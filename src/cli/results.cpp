@@ -10,8 +10,8 @@
 #include "board/rules.hpp"
 #include "cli/wording.hpp"
 #include "files/output_file.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
-#include "formats/record.hpp"
 #include "formats/table.hpp"
 
 namespace ktour::cli {

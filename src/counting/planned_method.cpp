@@ -3,10 +3,10 @@
 
 #include "counting/method.hpp"
 #include "counting/planning.hpp"
-#include "formats/record.hpp"
 #include "frontier/context.hpp"
 #include "frontier/engine.hpp"
 #include "frontier/tree.hpp"
+#include "records/record.hpp"
 
 namespace ktour::plan {
 namespace {

@@ -1,9 +1,9 @@
 // From a question's terms to a stored plan, and what probes of that plan say of its cost.
 #pragma once
 
-#include "formats/stored_plan.hpp"
 #include "frontier/splitting.hpp"
 #include "plan/count_plan.hpp"
+#include "records/stored_plan.hpp"
 
 namespace ktour::plan {
 

@@ -6,7 +6,7 @@
 
 #include "base/escape.hpp"
 #include "board/notation.hpp"
-#include "formats/record.hpp"
+#include "formats/count_words.hpp"
 
 namespace ktour {
 namespace {

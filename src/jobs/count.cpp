@@ -9,6 +9,7 @@
 #include "counting/choice.hpp"
 #include "counting/planning.hpp"
 #include "counting/strips.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
 #include "ledger/checkpoint.hpp"
 #include "run/limits.hpp"

@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
-#include "formats/stored_plan.hpp"
 #include "ktour/merge.hpp"
 #include "ledger/audit.hpp"
+#include "records/stored_plan.hpp"
 
 namespace ktour {
 namespace {

@@ -4,9 +4,9 @@
 #include "counting/method.hpp"
 #include "counting/planning.hpp"
 #include "files/output_file.hpp"
-#include "formats/checkpoint_file.hpp"
 #include "frontier/context.hpp"
 #include "jobs/count.hpp"
+#include "records/checkpoint_file.hpp"
 
 namespace ktour {
 namespace {

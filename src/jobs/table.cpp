@@ -2,8 +2,8 @@
 
 #include "base/fail.hpp"
 #include "draw/heat_map.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
-#include "formats/record.hpp"
 #include "formats/table.hpp"
 
 namespace ktour {

@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "base/fail.hpp"
-#include "formats/checkpoint_file.hpp"
-#include "formats/stored_plan.hpp"
+#include "records/checkpoint_file.hpp"
+#include "records/stored_plan.hpp"
 
 namespace ktour::merging {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "formats/manifest.hpp"
-#include "formats/record.hpp"
+#include "records/record.hpp"
 #include "run/run.hpp"
 
 namespace ktour::merging {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/fail.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
 
 namespace ktour {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "files/name_lock.hpp"
-#include "formats/checkpoint_file.hpp"
+#include "records/checkpoint_file.hpp"
 #include "run/run.hpp"
 #include "run/stash.hpp"
 

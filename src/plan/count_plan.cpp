@@ -4,7 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "formats/record.hpp"
+#include "formats/count_words.hpp"
 #include "formats/table.hpp"
 #include "frontier/context.hpp"
 #include "plan/classes.hpp"

@@ -1,10 +1,10 @@
-#include "formats/checkpoint_file.hpp"
+#include "records/checkpoint_file.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "formats/sealed_json.hpp"
+#include "records/sealed_json.hpp"
 
 namespace ktour {
 namespace {

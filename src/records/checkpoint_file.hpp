@@ -10,7 +10,7 @@
 #include "files/byte_source.hpp"
 #include "files/output_file.hpp"
 #include "files/sha256.hpp"
-#include "formats/record.hpp"
+#include "records/record.hpp"
 
 namespace ktour {
 

@@ -3,12 +3,13 @@
 
 #include <algorithm>
 
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
-#include "formats/record.hpp"
-#include "formats/sealed_json.hpp"
-#include "formats/stored_plan.hpp"
 #include "formats/table.hpp"
 #include "order/soundness.hpp"
+#include "records/record.hpp"
+#include "records/sealed_json.hpp"
+#include "records/stored_plan.hpp"
 
 namespace ktour {
 namespace {

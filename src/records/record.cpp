@@ -1,4 +1,4 @@
-#include "formats/record.hpp"
+#include "records/record.hpp"
 
 #include <array>
 #include <cmath>
@@ -6,17 +6,14 @@
 
 #include "base/fail.hpp"
 #include "files/sha256.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
-#include "formats/sealed_json.hpp"
-#include "formats/stored_plan.hpp"
 #include "formats/table.hpp"
+#include "records/sealed_json.hpp"
+#include "records/stored_plan.hpp"
 
 namespace ktour {
 namespace {
-
-constexpr std::array<std::string_view, 3> engine_names = {"auto", "search", "frontier"};
-constexpr std::array<std::string_view, 7> breakdown_names = {"none",     "start", "end", "next",
-                                                             "symmetry", "move",  "ends"};
 
 template <class Enum, std::size_t Size>
 Enum named(const nlohmann::json& value, const std::array<std::string_view, Size>& names) {
@@ -118,9 +115,6 @@ Record record_fields(const nlohmann::json& json) {
 }
 
 }  // namespace
-
-std::string_view engine_name(Engine engine) { return engine_names[static_cast<std::size_t>(engine)]; }
-std::string_view breakdown_name(Breakdown by) { return breakdown_names[static_cast<std::size_t>(by)]; }
 
 Breakdown breakdown_named(const nlohmann::json& name) { return named<Breakdown>(name, breakdown_names); }
 

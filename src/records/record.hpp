@@ -79,8 +79,6 @@ std::string split_of(const StoredPlan& plan);
 /// The job of a plan's file, or of a count's record. Throws Error, naming `source` and the place, if it is neither.
 Record::Job job_from_text(std::string_view text, std::string_view source);
 
-std::string_view engine_name(Engine engine);
-std::string_view breakdown_name(Breakdown by);
 /// Throws DamagedField.
 Breakdown breakdown_named(const nlohmann::json& name);
 

@@ -1,4 +1,4 @@
-#include "formats/sealed_json.hpp"
+#include "records/sealed_json.hpp"
 
 #include "base/fail.hpp"
 #include "files/sha256.hpp"

@@ -1,11 +1,11 @@
-#include "formats/stored_plan.hpp"
+#include "records/stored_plan.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "formats/sealed_json.hpp"
+#include "records/sealed_json.hpp"
 
 namespace ktour {
 namespace {

@@ -1,11 +1,11 @@
 // Plans. No mutation would survive the checksum, so each object is given a right one. Whatever is read is also counted.
 #include <nlohmann/json.hpp>
 
-#include "formats/record.hpp"
-#include "formats/sealed_json.hpp"
-#include "formats/stored_plan.hpp"
 #include "frontier/tree.hpp"
 #include "harness.hpp"
+#include "records/record.hpp"
+#include "records/sealed_json.hpp"
+#include "records/stored_plan.hpp"
 
 void ktour::fuzz::try_input(std::string_view bytes) {
     auto fields = nlohmann::json::parse(bytes, nullptr, false);

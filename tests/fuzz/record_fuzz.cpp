@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "files/sha256.hpp"
-#include "formats/record.hpp"
 #include "harness.hpp"
+#include "records/record.hpp"
 
 void ktour::fuzz::try_input(std::string_view bytes) {
     auto fields = nlohmann::json::parse(bytes, nullptr, false);

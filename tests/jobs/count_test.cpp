@@ -5,7 +5,8 @@
 #include "base/random.hpp"
 #include "board/symmetry.hpp"
 #include "counting/choice.hpp"
-#include "formats/record.hpp"
+#include "formats/count_words.hpp"
+#include "records/record.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

@@ -7,9 +7,9 @@
 
 #include "base/random.hpp"
 #include "counting/method.hpp"
-#include "formats/checkpoint_file.hpp"
-#include "formats/sealed_json.hpp"
-#include "formats/stored_plan.hpp"
+#include "records/checkpoint_file.hpp"
+#include "records/sealed_json.hpp"
+#include "records/stored_plan.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 #include "support/written_files.hpp"

@@ -4,7 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "counting/method.hpp"
-#include "formats/record.hpp"
+#include "formats/count_words.hpp"
+#include "records/record.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
 

@@ -10,8 +10,8 @@
 #include "cli/results.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
+#include "formats/count_words.hpp"
 #include "formats/question_json.hpp"
-#include "formats/record.hpp"
 #include "ktour/plan.hpp"
 
 namespace ktour::cli {

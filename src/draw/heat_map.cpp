@@ -8,6 +8,7 @@
 
 #include "base/escape.hpp"
 #include "base/fail.hpp"
+#include "base/ratio.hpp"
 #include "draw/picture.hpp"
 
 namespace ktour {
@@ -21,12 +22,6 @@ std::string colour_of_heat(double heat) {
         return std::lround(std::lerp(stops[low][at], stops[low + 1][at], 2 * heat - static_cast<double>(low)));
     };
     return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(1), channel(2));
-}
-
-/// Counts may be too large for a double.
-double ratio_of(const Count& part, const Count& whole) {
-    constexpr std::uint64_t scale = std::uint64_t{1} << 62;
-    return whole == 0 ? 0 : (part * scale / whole).to_double() / static_cast<double>(scale);
 }
 
 class HeatMap {

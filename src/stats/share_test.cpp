@@ -5,14 +5,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/ratio.hpp"
+
 namespace ktour::statistics {
 namespace {
-
-/// Counts may be past what a double holds.
-double share_of(const Count& part, const Count& whole) {
-    constexpr std::uint64_t scale = std::uint64_t{1} << 63;
-    return (part * scale * scale / whole).to_double() / scale / scale;
-}
 
 /// Twice the smaller tail of the binomial distribution at `hits`.
 double chance_of(double hits, double trials, double share) {
@@ -50,12 +46,12 @@ ShareTest test_shares(const Stats& stats, const ExactTables& exact) {
     if (exact.by_start) {
         for (const TableEntry& entry : exact.by_start->by) {
             test.starts.push_back(compare({entry.key, entry.key}, tours_with(stats.starts, entry.key),
-                                          share_of(entry.count, exact.by_start->count)));
+                                          ratio_of(entry.count, exact.by_start->count)));
         }
     }
     for (const TableEntry& entry : exact.by_move.by) {
         const Move move{entry.key, entry.second};
-        test.moves.push_back(compare(move, tours_with(stats.moves, move), share_of(entry.count, exact.by_move.count)));
+        test.moves.push_back(compare(move, tours_with(stats.moves, move), ratio_of(entry.count, exact.by_move.count)));
     }
     test.p_value = std::min(least_chance * std::max(free_shares, 1.0), 1.0);
     return test;

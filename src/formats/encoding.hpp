@@ -29,6 +29,9 @@ struct Encoding {
 /// What an Output asks for, by its name and its options. Throws Error if they cannot all be honoured.
 Encoding encoding_of(const Output& output);
 
+/// Whether a name's ending, in lower case and with its dot, is that of a picture or a film.
+bool is_picture_ending(std::string_view ending);
+
 /// As a checkpoint stores it.
 std::string encoding_in_words(const Encoding& encoding);
 

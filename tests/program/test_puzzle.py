@@ -20,6 +20,11 @@ def test_puzzles_feed_batches_and_read_back_as_boards(ktour, question):
         assert [row["tour"] for row in parsed(listed)] == [puzzle["tour"]]
 
 
+def test_a_board_file_is_written_as_one(ktour):
+    ktour("puzzle 5x5 --seed 1 -o p.board")
+    assert ktour("count p.board") == "1\n"
+
+
 def test_a_question_without_a_tour_has_no_puzzle(ktour):
     assert "does not exist" in ktour.error("puzzle 4x4", code=1)
 

@@ -9,6 +9,7 @@
 #include "cli/input_options.hpp"
 #include "cli/shared_options.hpp"
 #include "files/output_file.hpp"
+#include "formats/encoding.hpp"
 
 namespace ktour::cli {
 namespace {
@@ -22,9 +23,11 @@ bool environment_allows_colour() {
 }
 
 PictureKind picture_kind(const Arguments& arguments, const std::string& path) {
-    enum class PictureFormat { text, svg };
-    if (const auto format = arguments.choice<PictureFormat>("format"))
-        return format == PictureFormat::svg ? PictureKind::svg : PictureKind::text;
+    if (const auto format = arguments.text("format")) {
+        if (lower_case(*format) == "svg") return PictureKind::svg;
+        if (is_picture_ending("." + lower_case(*format))) refuse("--format must be text|svg, not {}", quote(*format));
+        return PictureKind::text;  // by any name, such as txt or grid, as ktour 1.0 took them
+    }
     const std::string name = lower_case(path);
     if (name.ends_with(".svg") || (arguments.has("animate") && is_direct_output(path))) return PictureKind::svg;
     if (name.ends_with(".txt") || is_direct_output(path)) return PictureKind::text;

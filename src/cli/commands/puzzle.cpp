@@ -20,13 +20,14 @@ enum class PuzzleFormat { jsonl, grid };
 int run_puzzle(const Arguments& arguments) {
     const Question question = read_question(arguments, arguments.operands()[0]);
     const std::uint64_t size = arguments.number("number", 1).value_or(1);
-    const bool as_grid = arguments.choice<PuzzleFormat>("format") == PuzzleFormat::grid;
+    const std::string path = arguments.text("output").value_or("-");
+    const auto by_name = lower_case(path).ends_with(".board") ? PuzzleFormat::grid : PuzzleFormat::jsonl;
+    const bool as_grid = arguments.choice<PuzzleFormat>("format").value_or(by_name) == PuzzleFormat::grid;
     Console console(arguments);
     const PuzzleOptions options{
         .seed = arguments.number("seed"),
         .clues = static_cast<std::uint32_t>(arguments.number("clues", 0, Board::max_frame_size).value_or(0)),
         .run = console.run(arguments)};
-    const std::string path = arguments.text("output").value_or("-");
     check_lines_name(path);
     if (path == "-") console.hide_bar_if_printing();
 
@@ -57,7 +58,7 @@ Command puzzle_command() {
         {"clues", "K", "Leave at least so many step numbers. By default none can be dropped."}};
     const std::vector<Option> output{
         {"format", "jsonl|grid", "Rows for --batch with their solutions (the default), or board files."},
-        {"output", "FILE", "Write to this file.", 'o'}};
+        {"output", "FILE", "Write to this file. A name that ends in .board chooses the grid.", 'o'}};
     return {
         "puzzle",
         "BOARD",

@@ -124,8 +124,9 @@ public:
     std::unique_ptr<plan::Method> method;
 };
 
-/// Does what is left of a record's work.
-Record finish_record(const Record& start, plan::Method& method, Run& run, Checkpointer& checkpointer) {
+/// Does what is left of a record's work, or as much of it as fits before the deadline.
+Record finish_record(const Record& start, plan::Method& method, Run& run, Checkpointer& checkpointer,
+                     Seconds deadline = Seconds::max()) {
     method.begin(start.shard, checkpointer.found() ? std::optional(start.pending) : std::nullopt);
     std::vector<Count> columns{start.total};
     for (const TableEntry& entry : start.table) columns.push_back(entry.count);
@@ -144,8 +145,8 @@ Record finish_record(const Record& start, plan::Method& method, Run& run, Checkp
         return record;
     };
     const auto advance = [&](Seconds until) {
-        if (!method.done()) method.advance(until, columns);
-        return method.done();
+        if (!method.done()) method.advance(std::min(until, deadline), columns);
+        return method.done() || run.elapsed() >= deadline;
     };
     checkpointer.drive(advance, snapshot);
     Record finished = snapshot();
@@ -168,47 +169,6 @@ Record count_to_record(const Question& question, const CountOptions& options, st
     if (found) run.notice(fmt::format("Resuming after {} of work.", describe_seconds(found->seconds)));
     if (!found) check_feasible(*method, run, shard);
     return finish_record(found.value_or(fresh), *method, run, checkpointer);
-}
-
-/// Counts again: by the other engine, from a plan without shortcuts, if that is affordable; else in another order.
-Engine check_count(const Question& question, const CountOptions& options, const CountResult& first, Run& run) {
-    constexpr double always_affordable_seconds = 30;
-    constexpr double affordable_multiple = 10;
-    const double budget = std::max(always_affordable_seconds, affordable_multiple * first.seconds.count());
-    const Rules rules(question);
-    const auto proof = disprove(rules);
-    const bool can_avoid_shortcuts = rules.board.size() <= plan::max_table_squares;
-
-    const Engine other = first.engine == Engine::search ? Engine::frontier : Engine::search;
-    std::optional<plan::CountPlan> plan;
-    std::unique_ptr<plan::Method> method;
-    for (const plan::Shortcuts shortcuts : {plan::Shortcuts::avoid, plan::Shortcuts::use}) {
-        if (method || (shortcuts == plan::Shortcuts::avoid ? !can_avoid_shortcuts : proof.has_value())) continue;
-        plan = plan::plan_count(question, options.by, run, shortcuts);
-        method = plan::affordable_method(*plan, other, budget, run, {.may_plan = true});
-        // Where a proof gave the first count, no engine has had its turn.
-        if (!method && proof) method = plan::affordable_method(*plan, first.engine, budget, run, {.may_plan = true});
-    }
-    if (!method && proof) {
-        refuse("`check` cannot count this board in another way, but the count is 0 because {}; leave `check` out",
-               *proof);
-    }
-    if (!method)
-        method =
-            plan::choose_method(*plan, first.engine, run, {.alternative = true, .prefix_depth = 3, .may_plan = true});
-
-    run.set_progress(0);
-    Checkpointer none(run, std::nullopt);
-    const Record blank = blank_record(*plan, *method, std::nullopt);
-    const CountResult second = add_records({finish_record(blank, *method, run, none)});
-    if (second.count != first.count || second.by != first.by) {
-        throw Error(Error::Kind::answer_is_no,
-                    fmt::format("the check disagrees{}: {} gave {} and {} gave {}; trust neither, test the machine's "
-                                "memory, and report this",
-                                second.count == first.count ? " about the table" : "", engine_name(first.engine),
-                                first.count.to_string(), engine_name(second.engine), second.count.to_string()));
-    }
-    return second.engine;
 }
 
 /// Counting outright beats sampling when it is quick. A clock guards against a prediction that is far too low.
@@ -256,6 +216,55 @@ Estimate estimate_share(const Question& question, const CountOptions& options, s
 }
 
 }  // namespace
+
+Engine check_count(const Question& question, const CountOptions& options, const CountResult& first, Run& run,
+                   double patience) {
+    constexpr double always_affordable_seconds = 30;
+    constexpr double affordable_multiple = 10;
+    const double budget = std::max(always_affordable_seconds, affordable_multiple * first.seconds.count());
+    const Rules rules(question);
+    const auto proof = disprove(rules);
+    const bool can_avoid_shortcuts = rules.board.size() <= plan::max_table_squares;
+
+    const Engine other = first.engine == Engine::search ? Engine::frontier : Engine::search;
+    std::optional<plan::CountPlan> plan;
+    std::unique_ptr<plan::Method> method;
+    for (const plan::Shortcuts shortcuts : {plan::Shortcuts::avoid, plan::Shortcuts::use}) {
+        if (method || (shortcuts == plan::Shortcuts::avoid ? !can_avoid_shortcuts : proof.has_value())) continue;
+        plan = plan::plan_count(question, options.by, run, shortcuts);
+        method = plan::affordable_method(*plan, other, budget, run, {.may_plan = true});
+        // Where a proof gave the first count, no engine has had its turn.
+        if (!method && proof) method = plan::affordable_method(*plan, first.engine, budget, run, {.may_plan = true});
+    }
+    const auto count_until = [&](Seconds deadline) {
+        run.set_progress(0);
+        Checkpointer none(run, std::nullopt);
+        const Record record = finish_record(blank_record(*plan, *method, std::nullopt), *method, run, none, deadline);
+        return record.finished ? std::optional(add_records({record})) : std::nullopt;
+    };
+    // On dense graphs the search can take hundreds of times as long as predicted.
+    auto second = method ? count_until(run.elapsed() + Seconds(patience * budget)) : std::nullopt;
+    if (!second && proof) {
+        refuse("`check` cannot count this board in another way, but the count is 0 because {}; leave `check` out",
+               *proof);
+    }
+    if (!second) {
+        method.reset();
+        plan = plan::plan_count(question, options.by, run);
+        method =
+            plan::choose_method(*plan, first.engine, run, {.alternative = true, .prefix_depth = 3, .may_plan = true});
+        second = count_until(Seconds::max());
+    }
+
+    if (second->count != first.count || second->by != first.by) {
+        throw Error(Error::Kind::answer_is_no,
+                    fmt::format("the check disagrees{}: {} gave {} and {} gave {}; trust neither, test the machine's "
+                                "memory, and report this",
+                                second->count == first.count ? " about the table" : "", engine_name(first.engine),
+                                first.count.to_string(), engine_name(second->engine), second->count.to_string()));
+    }
+    return second->engine;
+}
 
 CountResult count(const Question& question, const CountOptions& options, Run& run) {
     const Seconds began = run.elapsed();

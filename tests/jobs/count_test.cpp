@@ -6,6 +6,7 @@
 #include "board/symmetry.hpp"
 #include "counting/choice.hpp"
 #include "formats/count_words.hpp"
+#include "jobs/count.hpp"
 #include "records/record.hpp"
 #include "support/oracle.hpp"
 #include "support/questions.hpp"
@@ -216,6 +217,24 @@ TEST(Counting, ACheckTakesTheOtherEngineWhereItCan) {
     EXPECT_EQ(count({.board = {5, 5}}, {.engine = Engine::frontier, .check = true}).checked_by, Engine::search);
     EXPECT_EQ(count({.board = {5, 5}, .steps = {{13, 12}}}, {.check = true}).checked_by, Engine::search);
     EXPECT_EQ(count({.board = {3, 100}}, {.check = true}).checked_by, Engine::frontier);
+}
+
+TEST(Counting, ACheckGivesUpAnEngineThatOverrunsItsPrediction) {
+    // The search is predicted to take seconds, and takes many minutes.
+    Question torus{.board = {5, 5}};
+    torus.board.set_wrap(Wrap::both);
+    const CountResult first{.count = 50'657'369'241'600, .engine = Engine::frontier};
+    ktour::Run run(RunOptions{});
+    EXPECT_EQ(check_count(torus, {}, first, run, 0), Engine::frontier);
+}
+
+TEST(Counting, ACheckRefusesAWrongCount) {
+    ktour::Run run(RunOptions{});
+    const auto check = [&](std::uint64_t tours) {
+        return check_count({.board = {5, 5}}, {}, {.count = tours, .engine = Engine::frontier}, run);
+    };
+    EXPECT_EQ(check(1728), Engine::search);
+    EXPECT_THROW(check(1729), Error);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 #include "read/given.hpp"
 #include "read/tokens.hpp"
-#include "read/tour_reader.hpp"
+#include "read/read_block.hpp"
 
 namespace ktour::reading {
 

@@ -45,10 +45,6 @@ std::string describe_skipped(const SkippedLines& skipped) {
 
 }  // namespace
 
-void Refusal::raise(const std::string& name) const {
-    refuse("{}{} {}", name, line > 0 ? fmt::format(", from line {} on,", line) : "", why);
-}
-
 struct TourReader::State {
     State(const Input& input, ReadSettings asked)
         : settings(std::move(asked)),

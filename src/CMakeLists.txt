@@ -24,7 +24,7 @@ function(ktour_add_folders half)
         endif()
     endforeach()
 endfunction()
-ktour_add_folders(data base board files formats records read ask draw stream ledger benchmark)
+ktour_add_folders(data base board files formats records layout read ask draw stream ledger benchmark)
 ktour_add_folders(work graph run search order frontier sample solve plan counting listing batch puzzle stats jobs)
 set_source_files_properties(graph/nauty.cpp PROPERTIES UNITY_GROUP nauty)
 

@@ -11,7 +11,7 @@
 #include "base/words.hpp"
 #include "files/unicode.hpp"
 #include "ktour/board.hpp"
-#include "read/columns.hpp"
+#include "layout/columns.hpp"
 
 namespace ktour {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/words.hpp"
 #include "files/unicode.hpp"
-#include "read/tokens.hpp"
+#include "layout/tokens.hpp"
 
 namespace ktour::reading {
 namespace {

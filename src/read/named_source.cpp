@@ -11,7 +11,7 @@
 #include "board/check.hpp"
 #include "board/notation.hpp"
 #include "files/plain_text.hpp"
-#include "read/judge.hpp"
+#include "layout/judge.hpp"
 
 namespace ktour::reading {
 namespace {

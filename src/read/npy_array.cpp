@@ -9,7 +9,7 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "files/little_endian.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 namespace {

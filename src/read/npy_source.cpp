@@ -5,7 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 #include "read/npy_array.hpp"
 #include "read/tour_source.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "formats/manifest.hpp"
-#include "read/given.hpp"
+#include "layout/given.hpp"
 
 namespace ktour::reading {
 

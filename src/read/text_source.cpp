@@ -5,9 +5,9 @@
 #include "base/words.hpp"
 #include "files/plain_text.hpp"
 #include "formats/text_encoder.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
+#include "layout/text_rows.hpp"
 #include "read/named_source.hpp"
-#include "read/text_rows.hpp"
 #include "read/tour_source.hpp"
 
 namespace ktour::reading {

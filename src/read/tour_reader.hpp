@@ -11,7 +11,7 @@
 #include "base/tour_batch.hpp"
 #include "board/rules.hpp"
 #include "ktour/input.hpp"
-#include "read/read_block.hpp"
+#include "layout/read_block.hpp"
 
 namespace ktour {
 

@@ -9,8 +9,8 @@
 #include "files/byte_source.hpp"
 #include "formats/archive_reader.hpp"
 #include "formats/folder_manifest.hpp"
-#include "read/limits.hpp"
-#include "read/tour_finder.hpp"
+#include "layout/limits.hpp"
+#include "layout/tour_finder.hpp"
 #include "read/tour_reader.hpp"
 
 namespace ktour::reading {

@@ -15,7 +15,7 @@ add_link_options(-fsanitize=fuzzer ${sanitizers} -Wl,--gc-sections)
 
 add_library(parsers STATIC harness.cpp)
 set_target_properties(parsers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder base graph run order frontier board files formats records read ask)
+foreach(folder base graph run order frontier board files formats records layout read ask)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/src/${folder}/*.cpp)
     target_sources(parsers PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/random.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 #include "read/typed_tours.hpp"
 
 namespace ktour::accounting_test {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::typed_tours_test {
 

@@ -1,4 +1,4 @@
-#include "read/rows.hpp"
+#include "layout/rows.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 namespace {

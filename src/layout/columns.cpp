@@ -1,9 +1,9 @@
-#include "read/columns.hpp"
+#include "layout/columns.hpp"
 
 #include <algorithm>
 
 #include "files/unicode.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 namespace {

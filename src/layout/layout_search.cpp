@@ -2,7 +2,7 @@
 // column may be labels or steps. But almost no sequence of squares is a tour by chance. So every reading that the rows
 // allow is tried, and one under which they are valid wins. If there is none, the one that comes closest wins, so that
 // the report names the true slip.
-#include "read/layout_search.hpp"
+#include "layout/layout_search.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 namespace {

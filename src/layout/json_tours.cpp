@@ -1,4 +1,4 @@
-#include "read/json_tours.hpp"
+#include "layout/json_tours.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/words.hpp"
-#include "read/line_filter.hpp"
+#include "layout/line_filter.hpp"
 
 namespace ktour::reading {
 namespace {

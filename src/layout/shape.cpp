@@ -1,9 +1,9 @@
-#include "read/shape.hpp"
+#include "layout/shape.hpp"
 
 #include <algorithm>
 #include <iterator>
 
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/rows.hpp"
+#include "layout/rows.hpp"
 
 namespace ktour::reading {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "read/layout_search.hpp"
+#include "layout/layout_search.hpp"
 
 namespace ktour::reading {
 

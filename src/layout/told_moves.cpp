@@ -1,4 +1,4 @@
-#include "read/told_moves.hpp"
+#include "layout/told_moves.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "read/read_block.hpp"
+#include "layout/read_block.hpp"
 
 #include "base/fail.hpp"
 

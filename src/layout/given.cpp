@@ -1,8 +1,8 @@
-#include "read/given.hpp"
+#include "layout/given.hpp"
 
 #include "base/fail.hpp"
 #include "base/words.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 

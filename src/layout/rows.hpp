@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "read/given.hpp"
-#include "read/tokens.hpp"
-#include "read/read_block.hpp"
+#include "layout/given.hpp"
+#include "layout/read_block.hpp"
+#include "layout/tokens.hpp"
 
 namespace ktour::reading {
 

@@ -1,9 +1,9 @@
-#include "read/tour_finder.hpp"
+#include "layout/tour_finder.hpp"
 
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "read/limits.hpp"
+#include "layout/limits.hpp"
 
 namespace ktour::reading {
 namespace {

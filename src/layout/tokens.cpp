@@ -1,6 +1,6 @@
 // People separate squares with almost anything, so the lexer knows what a token is and takes the rest for separators.
 // The danger in that is text such as -1, 1.5 or 5x6 falling apart into innocent numbers. Each is kept whole.
-#include "read/tokens.hpp"
+#include "layout/tokens.hpp"
 
 #include <algorithm>
 #include <charconv>

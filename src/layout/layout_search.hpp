@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "read/judge.hpp"
-#include "read/shape.hpp"
+#include "layout/judge.hpp"
+#include "layout/shape.hpp"
 
 namespace ktour::reading {
 

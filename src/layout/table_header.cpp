@@ -1,4 +1,4 @@
-#include "read/table_header.hpp"
+#include "layout/table_header.hpp"
 
 #include <algorithm>
 #include <array>

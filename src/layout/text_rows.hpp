@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "read/rows.hpp"
-#include "read/table_header.hpp"
+#include "layout/rows.hpp"
+#include "layout/table_header.hpp"
 
 namespace ktour::reading {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "read/rows.hpp"
+#include "layout/rows.hpp"
 
 namespace ktour::reading {
 

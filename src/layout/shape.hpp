@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "read/rows.hpp"
+#include "layout/rows.hpp"
 
 namespace ktour::reading {
 

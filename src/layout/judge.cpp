@@ -1,4 +1,4 @@
-#include "read/judge.hpp"
+#include "layout/judge.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "board/check.hpp"
-#include "read/given.hpp"
-#include "read/shape.hpp"
+#include "layout/given.hpp"
+#include "layout/shape.hpp"
 
 namespace ktour::reading {
 

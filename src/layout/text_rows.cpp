@@ -1,4 +1,4 @@
-#include "read/text_rows.hpp"
+#include "layout/text_rows.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,11 +6,11 @@
 #include "base/fail.hpp"
 #include "base/words.hpp"
 #include "files/unicode.hpp"
-#include "read/columns.hpp"
-#include "read/json_tours.hpp"
-#include "read/limits.hpp"
-#include "read/line_filter.hpp"
-#include "read/told_moves.hpp"
+#include "layout/columns.hpp"
+#include "layout/json_tours.hpp"
+#include "layout/limits.hpp"
+#include "layout/line_filter.hpp"
+#include "layout/told_moves.hpp"
 
 namespace ktour::reading {
 namespace {

@@ -1,6 +1,6 @@
 // A title that is taken for a tour makes a good file fail, and a bad tour that is taken for a title makes a bad file
 // pass. The second is worse, so a line is prose only if words outweigh its entries, and prose is always reported.
-#include "read/line_filter.hpp"
+#include "layout/line_filter.hpp"
 
 #include <algorithm>
 #include <array>

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "read/given.hpp"
-#include "read/tokens.hpp"
+#include "layout/given.hpp"
+#include "layout/tokens.hpp"
 
 namespace ktour::reading {
 

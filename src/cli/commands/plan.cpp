@@ -20,15 +20,16 @@ std::string plan_text(const PlanResult& plan) {
 }
 
 std::string plan_json(const Question& question, const PlanResult& plan) {
-    const nlohmann::ordered_json json = {{"parts", plan.parts},
-                                         {"memory_bytes", plan.memory_bytes},
-                                         {"tours", plan.tours ? nlohmann::ordered_json(*plan.tours) : nullptr},
-                                         {"core_seconds", plan.core_seconds.count()},
-                                         {"core_seconds_low", plan.core_seconds_low.count()},
-                                         {"core_seconds_high", plan.core_seconds_high.count()},
-                                         {"probes", plan.probes},
-                                         {"version", version()},
-                                         {"question", question_to_json(question)}};
+    using Json = nlohmann::ordered_json;
+    const Json json = {{"parts", plan.parts},
+                       {"memory_bytes", plan.memory_bytes},
+                       {"tours", plan.tours ? Json(*plan.tours) : Json()},
+                       {"core_seconds", plan.core_seconds.count()},
+                       {"core_seconds_low", plan.core_seconds_low.count()},
+                       {"core_seconds_high", plan.core_seconds_high.count()},
+                       {"probes", plan.probes},
+                       {"version", version()},
+                       {"question", question_to_json(question)}};
     return json.dump() + "\n";
 }
 

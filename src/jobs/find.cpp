@@ -17,6 +17,7 @@
 #include "listing/folded_finder.hpp"
 #include "listing/listing.hpp"
 #include "listing/tour_tree.hpp"
+#include "run/resources.hpp"
 #include "sample/stir.hpp"
 #include "solve/backtrack.hpp"
 #include "solve/construction.hpp"
@@ -38,11 +39,11 @@ constexpr std::uint32_t most_counted_squares = 10'000;
 /// Measured peaks, rounded up. Each symmetry keeps an image of the board.
 std::uint64_t bytes_to_find(const Rules& rules, const FindOptions& options) {
     const bool is_light = options.method == FindMethod::automatic && !options.seed && solve::is_constructible(rules);
-    const std::uint64_t a_square = (is_light ? 24 : 80) + (rules.equivalence == Equivalence::directed ? 0 : 64);
+    const std::uint64_t a_square = (is_light ? 18 : 80) + (rules.equivalence == Equivalence::directed ? 0 : 64);
     // Each of the two heuristics has a table of moves.
     const std::uint64_t tables = rules.board.is_plain() ? 0 : 2 * MoveTable::bytes_a_square(rules.board);
     const std::uint64_t folds = rules.symmetric_images.empty() ? 0 : 1024;
-    return (a_square + tables + folds) * rules.board.frame_size();
+    return with_base_memory((a_square + tables + folds) * rules.board.frame_size(), 1);
 }
 
 /// Whether the frontier engine gives 0 within `patience`. It takes wider boards than the decider.

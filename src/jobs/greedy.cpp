@@ -8,6 +8,7 @@
 #include "base/words.hpp"
 #include "board/rules.hpp"
 #include "run/limits.hpp"
+#include "run/resources.hpp"
 #include "run/run.hpp"
 #include "solve/greedy_walk.hpp"
 
@@ -16,10 +17,12 @@ namespace {
 
 /// A walk keeps its path, in a vector that may have just doubled, and a bit for each square.
 void check_room_for_walks(const Board& board, unsigned walkers, const Run& run) {
-    const double bytes = (2.0 * sizeof(Square) * walkers + sizeof(std::uint32_t)) * board.frame_size();
-    if (bytes <= static_cast<double>(run.memory())) return;
-    refuse("walking this board takes about {}, but the limit is {}; raise `memory`{}", describe_bytes(bytes),
-           describe_bytes(static_cast<double>(run.memory())), walkers > 1 ? " or lower `threads`" : "");
+    const std::uint64_t a_square = 2 * sizeof(Square) * walkers + sizeof(std::uint32_t);
+    const std::uint64_t bytes = with_base_memory(a_square * board.frame_size(), walkers);
+    if (bytes <= run.memory()) return;
+    refuse("walking this board takes about {}, but the limit is {}; raise `memory`{}",
+           describe_bytes(static_cast<double>(bytes)), describe_bytes(static_cast<double>(run.memory())),
+           walkers > 1 ? " or lower `threads`" : "");
 }
 
 /// A walk from each square takes time in the square of the board's size. The walks of this long show how much.

@@ -30,6 +30,13 @@ constexpr std::uint64_t base_memory_with_files(unsigned threads) {
     return base_memory(threads) + (std::uint64_t{4} << 20);
 }
 
+/// What a job without tables needs for `bytes` of its own. A small one is not charged for the program, so that it still
+/// runs in a share of another job's memory.
+constexpr std::uint64_t with_base_memory(std::uint64_t bytes, unsigned threads) {
+    constexpr std::uint64_t small = 1 << 20;
+    return bytes < small ? bytes : bytes + base_memory(threads);
+}
+
 /// What is left of `memory` for tables. Throws Error if it is less than the base, naming the threads if they are why.
 std::uint64_t spare_memory(std::uint64_t memory, unsigned threads);
 

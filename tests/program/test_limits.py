@@ -122,6 +122,8 @@ def test_a_blocked_standard_error_defeats_neither(stuck):
     ("list 6x6 --limit 1000000 -o t.tours", 40, 0), ("sample 6x6 -n 100000 -o t.npy", 40, 0),
     ("sample 10000x10000 -n 1", 20, 2), ("find 1000x1000", 40, 0), ("find 1000x1000 --json", 40, 0),
     ("find 600x600 --format svg --numbers", 30, 0), ("find 1000x1000", 23, None), ("find 2000x2000", 40, 2),
+    ("find 800x800", 16, 2), ("find 1000x1000 --closed", 30, 0), ("find 400x400 --seed 1", 16, 2),
+    ("greedy 1100x1100 --start a1", 16, 2),
     ("greedy 3000x3000 --start a1", 130, 0), ("greedy 10000x10000", 40, 2),
     ("verify DATA/large.tours", 32, None), ("convert DATA/large.tours -o t.txt.zst", 32, None),
     ("sample 100x100 --method walk -n 1 --steps 10", 30, 0), ("stats DATA/large.tours", 48, None),

@@ -10,6 +10,7 @@
 #include "order/nearby.hpp"
 #include "order/schedule.hpp"
 #include "order/shared_ends.hpp"
+#include "order/splitters.hpp"
 
 namespace ktour::frontier {
 namespace {
@@ -145,6 +146,18 @@ void avoid_first_variant(const Graph& graph, Run& run, SplitOptions options, std
     std::erase_if(cuts, std::not_fn(is_other));
 }
 
+/// Annealing seldom finds the way from an order in one piece to one for many parts, and may end a thousand times too
+/// high. So a search that has the time also starts from orders that settle some splitters early.
+void add_early_splitters(const Graph& graph, std::vector<Order>& cuts, Run& run) {
+    constexpr std::size_t splitters = 6;
+    const std::size_t count = cuts.size();
+    cuts.resize(2 * count);
+    run.for_each(count, [&](std::size_t at) {
+        cuts[count + at] = settling_early(graph, cuts[at], splitters, run);
+        cuts[count + at].peak_states = cuts[at].peak_states;
+    });
+}
+
 /// Annealing often ends far from the best schedule. So there are rounds of short runs, and the better half of each
 /// round goes on, twice.
 Order best_schedule(const Graph& graph, const std::vector<Order>& cuts, double part_states, std::uint64_t moves,
@@ -192,10 +205,10 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     constexpr double much_worse = 1.3;
     constexpr std::size_t most_cuts = 8;
 
-    const Order first_look = rough_orders(graph, run, 0, options.with_symmetry).front();
-    if (first_look.is_strip()) return std::nullopt;
+    const Order straight = rough_orders(graph, run, 0, options.with_symmetry).front();
+    if (straight.is_strip()) return std::nullopt;
     const double seconds =
-        options.seconds.value_or(std::min(predicted_seconds(first_look) * usual_search_share, longest_usual_search));
+        options.seconds.value_or(std::min(predicted_seconds(straight) * usual_search_share, longest_usual_search));
     const auto find_cuts = [&](const Graph& of) {
         return candidate_cuts(of, run, std::min(seconds / seconds_per_cut_effort, most_cut_effort), options);
     };
@@ -204,12 +217,17 @@ std::optional<Split> choose_split(const Graph& graph, Run& run, const SplitOptio
     if (whole.too_wide() || whole.is_strip()) return std::nullopt;
     if (options.with_symmetry && options.may_share_ends)
         std::ranges::move(orders_with_shared_ends(graph, find_cuts), std::back_inserter(cuts));
+    // A long search may leave only crooked cuts, and a straight one often splits better.
+    if (std::ranges::none_of(cuts,
+                             [&](const Order& cut) { return std::ranges::is_permutation(cut.cut, straight.cut); }))
+        cuts.push_back(straight);
     sort_best_first(cuts);
     if (options.variant > 0) avoid_first_variant(graph, run, options, cuts);
     std::erase_if(cuts, [worst = much_worse * cuts.front().states](const Order& cut) {
         return cut.too_wide() || cut.states > worst;
     });
     cuts.resize(std::min(cuts.size(), most_cuts));
+    if (seconds >= longest_usual_search) add_early_splitters(graph, cuts, run);
 
     const double shortfall = shortfall_of(cuts.front());
     const auto states_of_parts = [&](const Order& order) {

@@ -2,6 +2,7 @@
 // frontier, so two half sweeps have far fewer than one whole sweep has.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct CutSymmetry {
 
     friend bool operator==(const CutSymmetry&, const CutSymmetry&) = default;
 };
+
+inline bool has_twins(const std::vector<CutSymmetry>& group) {
+    return std::ranges::any_of(group, &CutSymmetry::swaps_sides);
+}
 
 /// The most vertices that a frontier may have. No more than 24 of them are loose ends, which come in pairs.
 constexpr std::uint32_t max_width = 25;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
 #include <utility>
 
 #include "base/random.hpp"
 #include "order/anneal.hpp"
+#include "order/splitters.hpp"
 
 namespace ktour::frontier {
 namespace {
@@ -43,8 +43,6 @@ std::size_t sort_cut(const Graph& graph, Order& order) {
     for (const Vertex vertex : order.cut) score += rest(vertex) * rest(vertex);
     return score;
 }
-
-bool has_twins(const std::vector<CutSymmetry>& group) { return std::ranges::any_of(group, &CutSymmetry::swaps_sides); }
 
 Order with_best_twin(const Graph& graph, const Order& half) {
     Order best;
@@ -193,30 +191,6 @@ private:
         }
     }
 
-    /// The cut with one more splitter, and its image if the sides are twins: the one that costs the least.
-    Cut with_splitter(const Cut& cut) const {
-        Cut best = cut;
-        double least = std::numeric_limits<double>::infinity();
-        for (const CutSymmetry& symmetry : cut.symmetries) {
-            if (has_twins(cut.symmetries) ? !symmetry.swaps_sides : &symmetry != cut.symmetries.data()) continue;
-            const auto stays = [&](Vertex vertex) {
-                return std::ranges::count(cut.splitters, symmetry.image[vertex]) > 0;
-            };
-            if (!std::ranges::all_of(cut.splitters, stays)) continue;
-            for (const Vertex vertex : cut.vertices) {
-                if (graph_.is_joint(vertex) || symmetry.image[vertex] < vertex || stays(vertex)) continue;
-                Cut tried = cut;
-                tried.splitters.push_back(vertex);
-                if (symmetry.image[vertex] != vertex) tried.splitters.push_back(symmetry.image[vertex]);
-                const Order order = order_around(graph_, model_, tried, 1);
-                if (order.too_wide() || order.states >= least) continue;
-                least = order.states;
-                best = std::move(tried);
-            }
-        }
-        return best;
-    }
-
     /// About how many kinds of meeting the splitters and the joint tell apart. Twin sides pair the kinds off.
     std::size_t classes_of(const Cut& cut) const {
         std::size_t classes = graph_.size() > graph_.squares() ? 2 : 1;
@@ -236,7 +210,7 @@ private:
         const auto split = [&](std::size_t at) {
             Cut cut = whole[at].cut;
             while (classes_of(cut) < std::min(parts, static_cast<std::size_t>(own_parts.most))) {
-                Cut finer = with_splitter(cut);
+                Cut finer = with_splitter(graph_, model_, cut);
                 if (finer.splitters.size() == cut.splitters.size()) break;
                 cut = std::move(finer);
             }

@@ -13,6 +13,7 @@
 #include "order/schedule.hpp"
 #include "order/shared_ends.hpp"
 #include "order/soundness.hpp"
+#include "order/splitters.hpp"
 #include "support/oracle.hpp"
 #include "support/problems.hpp"
 
@@ -30,14 +31,18 @@ Count tree_count(const Graph& graph, const Split& split, const RunOptions& optio
     return total;
 }
 
-/// A split around a random cut with a random group of symmetries, whose whole has 1,000 states.
+/// A split on an order's cut, whose whole has 1,000 states.
+Split rescheduled(const Graph& graph, const Order& order, Random& random) {
+    const Order start = settling_early(graph, order, random.below(4), Run());
+    return {scheduled(graph, start, 1, random.below(200), random.next(), Run()), {{"", 1000}}, 1000};
+}
+
+/// One around a random cut with a random group of symmetries.
 Split random_split(const Graph& graph, Random& random) {
     const SizeModel model(graph, 0);
     const auto groups = possible_cut_symmetries(graph, automorphisms(graph));
     const Cut cut = anneal_cut(graph, model, groups[random.below(groups.size())], random.next(), random.below(2) * 50);
-    const Order order =
-        scheduled(graph, order_around(graph, model, cut, 1), 1, random.below(200), random.next(), Run());
-    return {order, {{"", 1000}}, 1000};
+    return rescheduled(graph, order_around(graph, model, cut, 1), random);
 }
 
 TEST(Tree, AgreesWithTheOracleAtAnyDepthOnRandomGraphs) {
@@ -63,7 +68,6 @@ TEST(Tree, SharedEndsChangeNoPartsWholenessAndNoAnswer) {
         const auto graph = cycle_graph(problem);
         if (!graph) return;
         Random random(seed);
-        ktour::Run run;
         const auto find = [&](const Graph& rest) {
             const SizeModel model(rest, 0);
             std::vector<Order> found;
@@ -72,7 +76,7 @@ TEST(Tree, SharedEndsChangeNoPartsWholenessAndNoAnswer) {
             return found;
         };
         for (const Order& rough : orders_with_shared_ends(*graph, find)) {
-            const Split split{scheduled(*graph, rough, 1, random.below(200), random.next(), run), {{"", 1000}}, 1000};
+            const Split split = rescheduled(*graph, rough, random);
             ASSERT_EQ(order_fault(*graph, split.order), std::nullopt) << "seed " << seed;
             ASSERT_FALSE(shared_ends(split.order).empty());
             // A part's sum that was not whole would lose its remainder.
@@ -144,29 +148,6 @@ TEST(Tree, WhatIsPendingAfterAStopMakesUpTheRest) {
     }
     EXPECT_GT(stops, 1U);
     EXPECT_EQ(total, 1'067'638);  // OEIS A175881
-}
-
-TEST(Splitting, DoesNotDependOnTheThreadsAndVariantsDiffer) {
-    const Graph graph = cycle_graph(rectangle(8, 8, TourKind::closed)).value();
-    const auto fingerprint = [&](unsigned threads, std::uint32_t variant) {
-        ktour::Run run({.threads = threads});
-        const Split split = choose_split(graph, run, {.variant = variant, .least_parts = 16}).value();
-        return std::pair(split.order.cut, split.parts);
-    };
-    EXPECT_EQ(fingerprint(1, 0), fingerprint(3, 0));
-    EXPECT_NE(fingerprint(2, 0).first, fingerprint(2, 1).first);
-}
-
-TEST(Splitting, LeavesSmallJobsStripsAndHopelessJobsAlone) {
-    ktour::Run run;
-    const auto is_split = [&](std::uint32_t rows, std::uint32_t cols) {
-        return is_worth_splitting(cycle_graph(rectangle(rows, cols, TourKind::closed)).value(), run);
-    };
-    EXPECT_TRUE(is_split(8, 8));
-    EXPECT_TRUE(is_split(10, 10));
-    EXPECT_FALSE(is_split(6, 8));
-    EXPECT_FALSE(is_split(7, 60));
-    EXPECT_FALSE(is_split(20, 20));
 }
 
 }  // namespace

@@ -1,0 +1,17 @@
+// Picks the vertices of a cut whose degrees tell the parts of a count apart. It takes one at a time: that which the
+// sweeps can settle early at the least cost.
+#pragma once
+
+#include <cstddef>
+
+#include "order/order.hpp"
+
+namespace ktour::frontier {
+
+/// The cut with one more splitter, and its image if the sides are twins. Unchanged if no vertex is left to take.
+Cut with_splitter(const Graph& graph, const SizeModel& model, const Cut& cut);
+
+/// Another order on the same cut, which settles about so many splitters early.
+Order settling_early(const Graph& graph, const Order& order, std::size_t splitters, const Run& run);
+
+}  // namespace ktour::frontier

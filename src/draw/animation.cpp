@@ -33,7 +33,7 @@ public:
           length_(pace_ * static_cast<double>(events.size()) + rest_time) {
         follow(events);
         fill([&](std::size_t /*place*/) {
-            draw_moves();
+            draw_moves(has_closing_move(board, last_path_));
             draw_squares();
             draw_piece();
             add_caption(caption);
@@ -55,6 +55,7 @@ private:
             }
             heads_.push_back(path.empty() ? event.square : stays_[path.back()].square);
         }
+        for (const std::size_t place : path) last_path_.push_back(stays_[place].square);
     }
 
     std::string key_time(std::size_t event) const {
@@ -70,15 +71,21 @@ private:
     }
     void end_animation() { add(R"(calcMode="discrete" dur="{:.3f}s" repeatCount="indefinite"/>)", length_); }
 
-    void draw_moves() {
+    void draw_move(const Stay& stay, std::string_view style = "") {
+        if (!stay.before) return;
+        add("<path d=\"M{} {}l", x(*stay.before), y(*stay.before));
+        add_move(*stay.before, stay.square);
+        add("\"{}", style);
+        show_during(stay);
+        add("</path>\n");
+    }
+
+    void draw_moves(bool is_closed) {
         add("<g fill=\"none\" stroke=\"{}\" stroke-width=\"1.5\" stroke-linecap=\"round\">\n", ink);
-        for (const Stay& stay : stays_) {
-            if (!stay.before) continue;
-            add("<path d=\"M{} {}l", x(*stay.before), y(*stay.before));
-            add_move(*stay.before, stay.square);
-            add("\"");
-            show_during(stay);
-            add("</path>\n");
+        for (const Stay& stay : stays_) draw_move(stay);
+        if (is_closed) {
+            draw_move({.square = last_path_.front(), .before = last_path_.back(), .from = heads_.size()},
+                      R"( stroke-dasharray="3 6")");
         }
         add("</g>\n");
     }
@@ -114,6 +121,7 @@ private:
     double length_;
     std::vector<Stay> stays_;
     std::vector<Square> heads_;  // by event: where the piece is after it
+    std::vector<Square> last_path_;
 };
 
 }  // namespace

@@ -58,6 +58,11 @@ def test_a_tour_plays_move_by_move(ktour):
         [cell if int(cell) <= step else "." for cell in grid.split()] for step in range(1, 13)]
 
 
+def test_only_a_closed_tour_plays_a_closing_move(ktour):
+    assert ktour("find 6x6 --closed --animate").count("stroke-dasharray=\"3 6\"") == 1
+    assert "stroke-dasharray=\"3 6\"" not in ktour("find 6x6 --not-closed --animate")
+
+
 @pytest.mark.parametrize("rows, cols, start, code", [(3, 4, "a1", 0), (3, 3, "a1", 1)])
 def test_a_search_plays_as_it_is_traced(ktour, rows, cols, start, code):
     search = f"find {rows}x{cols} --start {start} --trace"

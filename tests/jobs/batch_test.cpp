@@ -142,6 +142,18 @@ TEST(Batch, LongerRowsAgreeWithCount) {
     }
 }
 
+TEST(Batch, ARowWithTooManyToursForThePuzzlesSolverIsCountedInFull) {
+    const Question loose{.board = Board(6, 6), .steps = {{10, 0}, {11, 8}, {12, 4}}};
+    const Count tours = count(loose).count;
+    ASSERT_GT(tours, 10'000);
+    EXPECT_EQ(answers_to({loose}, counting()).at(0).at("count"), tours.to_string());
+}
+
+TEST(Batch, ThatThePuzzlesSolverGivesUpProvesNothing) {
+    const Question hard{.board = Board(7, 7, Piece::parse("king")), .steps = {{16, 21}, {24, 27}, {31, 26}, {45, 44}}};
+    EXPECT_EQ(answers_to({hard}, finding()).at(0).at("exists"), true);
+}
+
 TEST(Batch, VerdictsAreThoseOfVerifyInEverySpelling) {
     std::vector<std::string> rows;
     std::vector<Verdict> expected;

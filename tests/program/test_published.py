@@ -1,13 +1,15 @@
-"""Published counts, from tests/published-counts.tsv, by each engine that reaches them within a second or so."""
+"""Published counts, by each engine that reaches them within a second or so, and the counts that results/ states."""
 import csv
 import pathlib
 
 import pytest
 
-RECORDS = pathlib.Path(__file__).parents[2] / "results" / "records"
+RESULTS = pathlib.Path(__file__).parents[2] / "results"
 
 with open(pathlib.Path(__file__).parent.parent / "published-counts.tsv", encoding="utf-8") as table:
     ROWS = list(csv.DictReader(table, delimiter="\t"))
+with open(RESULTS / "small-boards.tsv", encoding="utf-8") as table:
+    SMALL_BOARDS = {row["arguments"]: row["count"] for row in csv.DictReader(table, delimiter="\t")}
 
 
 @pytest.mark.parametrize("engine", ["search", "frontier"])
@@ -18,6 +20,27 @@ def test_published_counts(ktour, engine):
         assert ktour(f"count {row['arguments']} --engine {engine} -t 1") == row["count"] + "\n", row
 
 
-def test_the_records_of_closed_9x10_add_up_to_the_published_count(ktour):
-    records = " ".join(map(str, sorted((RECORDS / "9x10-closed" / "a").glob("*.json"))))
-    assert ktour(f"merge {records}") == "19381952998732022416892\n"  # emathgroup/selectedTopics, knight-tour.md
+def total_of(ktour, run):
+    return int(ktour("merge " + " ".join(map(str, (RESULTS / "records" / run).glob("*.json")))))
+
+
+@pytest.mark.parametrize("run", "ab")
+@pytest.mark.parametrize("board, tours", [
+    ("8x9", 6_132_937_892_156_709_562),  # OEIS A389760
+    ("9x10-closed", 19_381_952_998_732_022_416_892)])  # emathgroup/selectedTopics, knight-tour.md
+def test_the_records_add_up_to_the_published_counts(ktour, board, tours, run):
+    assert total_of(ktour, f"{board}/{run}") == tours
+    assert f"{tours:,}" in (RESULTS / "records" / "README.md").read_text()
+
+
+def test_burnsides_sum_for_9x9_is_whole(ktour):
+    """A path that is its own image runs backward there, and fixes one square. Only the half turn can do that."""
+    undirected, odd = divmod(total_of(ktour, "9x9/a"), 2)
+    assert odd == 0
+    assert (undirected + int(SMALL_BOARDS["9x9 --symmetric half-turn --undirected"])) % 8 == 0
+
+
+def test_the_smallest_boards_of_the_results_count_the_same_again(ktour):
+    rows = {arguments: count for arguments, count in SMALL_BOARDS.items() if int(count) < 10**7}
+    assert len(rows) > 30
+    assert {arguments: ktour(f"count {arguments} -t 1").strip() for arguments in rows} == rows

@@ -207,14 +207,11 @@ private:
         const std::size_t parts = std::max<std::size_t>(affordable(own_parts), least_parts_);
         if (parts == 1 || affordable(search_for_splitters) == 0) return parts;
         const std::vector<Candidate> whole = std::exchange(candidates_, {});
+        const auto has_enough = [&](const Cut& cut) {
+            return classes_of(cut) >= std::min(parts, static_cast<std::size_t>(own_parts.most));
+        };
         const auto split = [&](std::size_t at) {
-            Cut cut = whole[at].cut;
-            while (classes_of(cut) < std::min(parts, static_cast<std::size_t>(own_parts.most))) {
-                Cut finer = with_splitter(graph_, model_, cut);
-                if (finer.splitters.size() == cut.splitters.size()) break;
-                cut = std::move(finer);
-            }
-            return ordered(std::move(cut));
+            return ordered(with_splitters(graph_, model_, whole[at].cut, run_, has_enough));
         };
         for (Candidate& candidate : in_parallel(whole.size(), split)) consider(std::move(candidate));
         return parts;

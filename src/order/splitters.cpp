@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <optional>
 #include <utility>
 
 namespace ktour::frontier {
@@ -24,10 +25,9 @@ Cut cut_of(const Graph& graph, const Order& order) {
     return cut;
 }
 
-}  // namespace
-
-Cut with_splitter(const Graph& graph, const SizeModel& model, const Cut& cut) {
-    Cut best = cut;
+/// The cut with one more splitter, and its image if the sides are twins.
+std::optional<Cut> with_splitter(const Graph& graph, const SizeModel& model, const Cut& cut) {
+    std::optional<Cut> best;
     double least = std::numeric_limits<double>::infinity();
     for (const CutSymmetry& symmetry : cut.symmetries) {
         if (has_twins(cut.symmetries) ? !symmetry.swaps_sides : &symmetry != cut.symmetries.data()) continue;
@@ -47,15 +47,23 @@ Cut with_splitter(const Graph& graph, const SizeModel& model, const Cut& cut) {
     return best;
 }
 
+}  // namespace
+
+Cut with_splitters(const Graph& graph, const SizeModel& model, Cut cut, const Run& run,
+                   const std::function<bool(const Cut&)>& has_enough) {
+    while (!has_enough(cut)) {
+        run.throw_if_stopping();
+        auto finer = with_splitter(graph, model, cut);
+        if (!finer) break;
+        cut = std::move(*finer);
+    }
+    return cut;
+}
+
 Order settling_early(const Graph& graph, const Order& order, std::size_t splitters, const Run& run) {
     const SizeModel model(graph, 0);
-    Cut cut = cut_of(graph, order);
-    while (cut.splitters.size() < splitters) {
-        run.throw_if_stopping();
-        Cut finer = with_splitter(graph, model, cut);
-        if (finer.splitters.size() == cut.splitters.size()) break;
-        cut = std::move(finer);
-    }
+    const auto has_enough = [&](const Cut& cut) { return cut.splitters.size() >= splitters; };
+    const Cut cut = with_splitters(graph, model, cut_of(graph, order), run, has_enough);
     return cut.splitters.empty() ? order : order_around(graph, model, cut, 1);
 }
 

@@ -3,13 +3,15 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "order/order.hpp"
 
 namespace ktour::frontier {
 
-/// The cut with one more splitter, and its image if the sides are twins. Unchanged if no vertex is left to take.
-Cut with_splitter(const Graph& graph, const SizeModel& model, const Cut& cut);
+/// The cut with more splitters, until it has enough or no vertex is left to take.
+Cut with_splitters(const Graph& graph, const SizeModel& model, Cut cut, const Run& run,
+                   const std::function<bool(const Cut&)>& has_enough);
 
 /// Another order on the same cut, which settles about so many splitters early.
 Order settling_early(const Graph& graph, const Order& order, std::size_t splitters, const Run& run);

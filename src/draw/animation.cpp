@@ -85,7 +85,7 @@ private:
         for (const Stay& stay : stays_) draw_move(stay);
         if (is_closed) {
             draw_move({.square = last_path_.front(), .before = last_path_.back(), .from = heads_.size()},
-                      R"( stroke-dasharray="3 6")");
+                      closing_move_style);
         }
         add("</g>\n");
     }

@@ -65,7 +65,7 @@ private:
             const bool wraps = wrapped_leap(tour.back(), tour.front()).has_value();
             add("<path d=\"M{} {}{}", x(tour.back()), y(tour.back()), wraps ? 'l' : 'L');
             wraps ? add_move(tour.back(), tour.front()) : add("{} {}", x(tour.front()), y(tour.front()));
-            add("\" stroke-dasharray=\"3 6\"/>\n");
+            add("\"{}/>\n", closing_move_style);
         }
         add("</g>\n");
     }

@@ -21,6 +21,7 @@ constexpr std::int64_t line_height = 22;
 constexpr std::string_view ink = "#1d3557";
 constexpr std::string_view start_colour = "#1b7f4b";
 constexpr std::string_view end_colour = "#b5292f";
+constexpr std::string_view closing_move_style = R"( stroke-dasharray="3 6")";
 
 /// A document of so many boards, as near to a square as they come.
 class Canvas {

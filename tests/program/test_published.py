@@ -1,6 +1,9 @@
 """Published counts, by each engine that reaches them within a second or so, and the counts that results/ states."""
 import csv
 import pathlib
+import re
+import subprocess
+import sys
 
 import pytest
 
@@ -44,3 +47,28 @@ def test_the_smallest_boards_of_the_results_count_the_same_again(ktour):
     rows = {arguments: count for arguments, count in SMALL_BOARDS.items() if int(count) < 10**7}
     assert len(rows) > 30
     assert {arguments: ktour(f"count {arguments} -t 1").strip() for arguments in rows} == rows
+
+
+def estimate(records, tours):
+    return subprocess.run([sys.executable, RESULTS.parent / "scripts" / "estimate-count", *records], input=tours,
+                          capture_output=True, text=True)
+
+
+def test_a_few_shards_and_random_tours_give_the_total_of_all_shards(ktour):
+    records = [RESULTS / "records" / "9x10-closed" / "b" / f"{shard}.json" for shard in range(0, 24, 3)]
+    tours = ktour("sample 9x10 --closed --method walk -n 3000 --seed 1 --notation index")
+    low, high = map(float, re.search(r"tours: .*from (.*) to (.*)", estimate(records, tours).stdout).groups())
+    assert low < total_of(ktour, "9x10-closed/b") < high < 1.3 * low
+
+
+@pytest.mark.parametrize("records, tours, cause", [
+    ("9x10-closed/a/0.json 9x10-closed/b/1.json", "", "of one count"),
+    ("9x10-closed/a/0.json 9x10-closed/a/1.json 9x10-closed/a/1.json", "", "each once"),
+    ("9x10-closed/a/0.json 9x10-closed/a/job.plan", "", "give the records"),
+    ("9x9/a/0.json 9x9/a/1.json", "", "only closed tours"),
+    ("9x10-closed/a/0.json 9x10-closed/a/1.json", "a1 b3\n", "line 1 is no tour"),
+    ("9x10-closed/a/0.json 9x10-closed/a/1.json", "", "give more tours")])
+def test_an_estimate_from_the_wrong_files_is_refused(records, tours, cause):
+    done = estimate([RESULTS / "records" / name for name in records.split()], tours)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr

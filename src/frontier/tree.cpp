@@ -43,11 +43,8 @@ public:
 
     /// Leaves parts pending if they needed more memory than a lane has.
     void run(std::span<Lane> lanes, double most_states) {
-        // Parts this much smaller than they were meant to be repeat so much work that fewer, larger lanes are quicker.
-        constexpr double most_shrinking = 8;
         lanes_ = lanes;
         most_states_ = most_states;
-        least_states_ = lanes.size() > 1 ? most_states / most_shrinking : 0;
         for (Lane& lane : lanes) idle_.push_back(&lane);
         run_.run_tasks([&](const Run::Spawn& spawn) {
             spawn_ = &spawn;
@@ -106,7 +103,7 @@ private:
             // A backward sweep needs the states of every step, so there the parts share none.
             if (!is_leaf && !listener_.on_uses) sweep_shared(context, node, most_states);
         } catch (const OutOfRoom&) {
-            if (is_leaf) return retry_smaller(node, lane);
+            if (is_leaf) return make_room_for(node, lane);
         }
 
         const std::scoped_lock lock(mutex_);
@@ -164,15 +161,16 @@ private:
         fill_lanes(1);
     }
 
-    /// The prediction was too low for this part, and so it is likely to be for the others.
-    void retry_smaller(const Node& node, Lane& lane) {
+    /// The prediction was too low for this part, and so it is likely to be for the others. Smaller parts repeat each
+    /// other's work and larger lanes do not, so a part is split only once it has had all of the memory.
+    void make_room_for(const Node& node, Lane& lane) {
         const std::scoped_lock lock(mutex_);
         lane.progress = 0;
-        const bool is_smallest = node.part.size() == halves_.width();
-        if (is_smallest && lanes_.size() == 1) refuse_for_memory(run_);
+        is_cramped_ = lanes_.size() > 1;
+        if (is_cramped_) return;
+        if (node.part.size() == halves_.width()) refuse_for_memory(run_);
         most_states_ = std::min(most_states_, std::max(size_of(node, &SizedPart::states), most_states_ / 2) * 0.75);
-        is_cramped_ |= is_smallest || most_states_ < least_states_;
-        if (!is_smallest) branch(node);
+        branch(node);
     }
 
     /// Under the lock.
@@ -190,7 +188,6 @@ private:
     Scratch& scratch_;
     std::span<Lane> lanes_;
     const Run::Spawn* spawn_ = nullptr;
-    double least_states_ = 0;
     double all_work_ = std::max(split_.work_of({}), 1.0);
 
     std::mutex mutex_;  // guards what follows

@@ -125,6 +125,27 @@ TEST(Tree, SplitsAPartThatDoesNotFitAlthoughItWasMeantTo) {
     EXPECT_THAT([&] { with_room(2'000); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
 }
 
+TEST(Tree, GivesAPartAllOfTheMemoryBeforeSplittingIt) {
+    const Graph graph = cycle_graph(rectangle(6, 7)).value();
+    ktour::Run roomy({.threads = 2});
+    Split split = choose_split(graph, roomy, {}).value();
+    split.parts = {{"", 1000}};
+    const auto answers_by = [](Tree& tree) {
+        std::set<Part> pending{""};
+        std::vector<Count> answers;
+        tree.count(pending, {[&](const Count& answer) { answers.push_back(answer); }}, 1000);
+        return answers;
+    };
+    Tree measured(graph, split, roomy);
+    const std::vector<Count> whole = answers_by(measured);
+    ASSERT_EQ(whole, std::vector<Count>{779'938'932});  // OEIS A306283
+
+    // Too little for each of two nodes side by side.
+    ktour::Run tight({.threads = 2, .memory = overhead(2, graph.size()) + measured.peak_bytes() * 3 / 2});
+    Tree tree(graph, split, tight);
+    EXPECT_EQ(answers_by(tree), whole);
+}
+
 TEST(Tree, WhatIsPendingAfterAStopMakesUpTheRest) {
     const Graph graph = cycle_graph(rectangle(6, 7, TourKind::closed)).value();
     ktour::Run planning;

@@ -36,6 +36,13 @@ def test_the_records_add_up_to_the_published_counts(ktour, board, tours, run):
     assert f"{tours:,}" in (RESULTS / "records" / "README.md").read_text()
 
 
+def test_both_runs_of_9x9_give_the_number_that_the_pages_state(ktour):
+    tours = total_of(ktour, "9x9/a")
+    assert total_of(ktour, "9x9/b") == tours
+    for page in (RESULTS / "records" / "README.md", RESULTS.parent / "README.md"):
+        assert f"{tours:,}" in page.read_text()
+
+
 def test_burnsides_sum_for_9x9_is_whole(ktour):
     """A path that is its own image runs backward there, and fixes one square. Only the half turn can do that."""
     undirected, odd = divmod(total_of(ktour, "9x9/a"), 2)

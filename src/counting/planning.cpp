@@ -104,6 +104,17 @@ double part_bytes(const StoredPlan& plan) {
     return bytes;
 }
 
+double indivisible_bytes(const StoredPlan& plan) {
+    std::uint64_t most = 0;
+    for (const StoredPlan::Term& term : plan.terms) {
+        if (!term.split) continue;
+        for (const frontier::SizedPart& sized : term.split->parts) {
+            if (sized.part.size() == term.split->order.cut.size()) most = std::max(most, sized.states);
+        }
+    }
+    return static_cast<double>(most) * frontier::bytes_per_part_state;
+}
+
 Seconds probe_time(const StoredPlan& plan, const Run& run) {
     double seconds = 0;
     for (std::uint32_t term = 0; term < plan.terms.size(); ++term) {

@@ -35,4 +35,7 @@ Probed probe(StoredPlan& plan, Run& run, Seconds effort, std::size_t least_probe
 double part_bytes(const StoredPlan& plan);
 Seconds probe_time(const StoredPlan& plan, const Run& run);
 
+/// As predicted: the tables of the largest part that has a digit for every vertex of its cut, and so has no children.
+double indivisible_bytes(const StoredPlan& plan);
+
 }  // namespace ktour::plan

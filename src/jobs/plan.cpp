@@ -59,6 +59,10 @@ PlanResult make_plan(const Question& question, const std::string& path, const Pl
         run.notice(fmt::format("This count has only {} part{}: it is too small, or a long strip, to have more.",
                                result.parts, result.parts == 1 ? "" : "s"));
     }
+    if (const double bytes = plan::indivisible_bytes(*stored); bytes > static_cast<double>(how.part_bytes)) {
+        run.notice(fmt::format("Some parts cannot be split to fit this memory. The largest may need about {}.",
+                               describe_bytes(bytes)));
+    }
     file.write(plan_to_text(*stored));
     file.commit();
     return result;

@@ -56,6 +56,12 @@ def test_a_plan_for_9x9_shares_the_ends_on_the_middle_line(ktour, tmp_path):
     assert len(shared_ends(tmp_path / "job.plan")) == 5
 
 
+@pytest.mark.parametrize("board, warns", [("8x8", False), ("10x10", True)])
+def test_a_plan_warns_of_parts_that_no_splitting_makes_fit(ktour, board, warns):
+    said = ktour.run(f"plan {board} --closed --memory 4G {QUICK} -o job.plan").stderr
+    assert ("cannot be split to fit this memory" in said) == warns
+
+
 def test_a_large_count_plans_itself_and_its_shards_agree(ktour):
     records = [json.loads(ktour(f"count 8x8 --closed --shard 70/200 {more}")) for more in ("-t 1", "-t 3 --memory 90M")]
     for key in "plan", "covers", "partial_sum":

@@ -1,6 +1,7 @@
 #include "ktour/plan.hpp"
 
 #include "base/fail.hpp"
+#include "base/words.hpp"
 #include "counting/method.hpp"
 #include "counting/planning.hpp"
 #include "files/output_file.hpp"

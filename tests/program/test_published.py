@@ -1,5 +1,6 @@
 """Published counts, by each engine that reaches them within a second or so, and the counts that results/ states."""
 import csv
+import json
 import pathlib
 import re
 import subprocess
@@ -73,6 +74,14 @@ def test_the_shards_of_closed_10x10_bear_out_the_stated_estimate(ktour):
     tours = ktour("sample 10x10 --closed --method walk -n 5000 --seed 2 --notation index")
     found = re.search(r"tours: (.*?),", estimate((RESULTS / "records" / "10x10-closed").glob("*.json"), tours).stdout)
     assert float(found[1]) == pytest.approx(float(stated), rel=0.3)
+
+
+def test_one_slow_shard_does_not_put_the_lower_bound_below_the_time_spent(ktour):
+    records = [RESULTS / "records" / "10x10-closed" / f"{shard}.json" for shard in (50, 210, 242)]
+    spent = sum(json.loads(record.read_bytes())["core_microseconds"] for record in records) / 3.6e9
+    tours = ktour("sample 10x10 --closed --method walk -n 500 --seed 2 --notation index")
+    low = re.search(r"core hours: .*from (.*) to", estimate(records, tours).stdout)[1]
+    assert float(low) == pytest.approx(spent, rel=0.001)
 
 
 @pytest.mark.parametrize("records, tours, cause", [

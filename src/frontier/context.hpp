@@ -101,7 +101,7 @@ struct Tuning {
     /// A tile is dense if that takes at most this share of the bytes that it would take otherwise.
     std::size_t dense_percent = 150;
     /// An array of sums is scanned whole if a state is added for at least one in so many of its ranks.
-    std::size_t sparsest_scan = 32;
+    std::size_t sparsest_scan = 8;
     /// A front is cut into pieces if it has over so many bytes for each thread, and that repeats no work.
     std::uint64_t piece_bytes = 32 << 20;
     /// It is cut at any cost if the free memory is less than so many times its size. More is safer, since the front is

@@ -67,7 +67,7 @@ frontier::Tuning random_tuning(std::uint64_t seed) {
     return {.loops = &any(frontier::Loops::available()),
             .least_bits = any(std::array{0U, 0U, 0U, 9U, 17U, 33U, 41U, 130U}),
             .dense_percent = any(std::array{0UL, 150UL, 1'000'000UL}),
-            .sparsest_scan = any(std::array{0UL, 32UL, 1'000'000UL}),
+            .sparsest_scan = any(std::array{0UL, 1UL, 8UL, 1'000'000UL}),
             .piece_bytes = any(std::array{0UL, 2000UL, 1UL << 30}),
             .room_per_piece = any(std::array{10UL, 1UL << 18, 1UL << 40})};
 }

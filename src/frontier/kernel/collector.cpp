@@ -66,17 +66,24 @@ void Collector::add_up(std::span<const Landing> landings, unsigned ends, Word gr
     std::size_t reach = 0;
     unsigned bits = tuning_.least_bits;
     int least_weight = 0;
+    bool any_dense = false;
     for (const Landing& landing : landings) {
         states += landing.tile->size;
         reach += landing.span;
         bits = std::max<unsigned>(bits, landing.tile->bits);
         least_weight = std::min(least_weight, landing.weight);
+        any_dense |= landing.tile->is_dense;
     }
     const std::size_t ranks = rank_limit(std::min(ends, slab_ends));
-    if (least_weight == 0 && bits + std::bit_width(growth) <= most_short_bits &&
-        states * tuning_.sparsest_scan + tuning_.sparsest_scan * 4 > std::min(reach, ranks)) {
+    // Even the marks take a while to scan. By trial, they serve 64 times fewer states than a scan of the sums does.
+    const std::size_t worth = states * tuning_.sparsest_scan;
+    const std::size_t scanned = std::min(reach, ranks);
+    if (least_weight == 0 && bits + std::bit_width(growth) <= most_short_bits && worth * 64 > scanned) {
         make_exact_room(short_sums_, ranks + 2 * loop_slack);
-        return add_short(landings, ends, writer);
+        make_exact_room(marks_, ranks / ranks_per_vector + loop_slack);
+        const bool has_marks = !any_dense && worth + rank_limit(8) < scanned;
+        return add_short(landings, ends, {on_cache_line(short_sums_.data()), has_marks ? marks_.data() : nullptr},
+                         writer);
     }
     const unsigned digits = digits_for(bits);
     make_exact_room(long_sums_, ranks * digits);
@@ -86,19 +93,18 @@ void Collector::add_up(std::span<const Landing> landings, unsigned ends, Word gr
     add_long(landings, ends, digits, writer);
 }
 
-void Collector::add_short(std::span<const Landing> landings, unsigned ends, TileWriter& writer) {
-    ShortSum* const sums = on_cache_line(short_sums_.data());
+void Collector::add_short(std::span<const Landing> landings, unsigned ends, ShortSums sums, TileWriter& writer) {
     std::uint32_t touched = 0;
     for (const Landing& landing : landings) {
-        tuning_.loops->add_short(*landing.tile, *landing.map, maps_due_, landing.weight, sums + landing.base);
+        tuning_.loops->add_short(*landing.tile, *landing.map, maps_due_, landing.weight, sums.from(landing.base));
         touched |= landing.span == slab_ranks ? (1U << tiles_per_slab) - 1 : 1U << landing.base / tile_ranks;
     }
     const std::size_t ranks = rank_limit(std::min(ends, tile_ends));
-    spare_.make_room(budget_, 2 * (ranks + loop_slack));
+    spare_.make_room(budget_, 3 * (ranks + loop_slack));
     for (; touched != 0; touched &= touched - 1) {
         const unsigned tile = std::countr_zero(touched);
         const Rank index = Rank{landings.front().slab} * tiles_per_slab + tile;
-        keep(tuning_.loops->drain(sums + tile * tile_ranks, ranks, index, writer, spare_.data()));
+        keep(tuning_.loops->drain(sums.from(tile * tile_ranks), ranks, index, writer, spare_.data()));
     }
 }
 

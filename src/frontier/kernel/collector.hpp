@@ -4,9 +4,9 @@
 // slab, and one slab after another is added up in an array by rank and written out. The array stays in the cache at any
 // number of ends, and slabs on which nothing lands cost nothing.
 //
-// There are two arrays. Short counts that fill a good share of their ranks go to one of 32-bit sums, which vectors add
-// to and then scan. All else goes to one of digits, with a bit for each rank in use. A bound on the sums chooses
-// between them beforehand, so nothing can overflow.
+// There are two arrays. Short counts go to one of 32-bit sums, which vectors add to and then scan: all of it, or where
+// the states are sparse, only the vectors that they have marked. Long counts, and the very sparsest, go to one of
+// digits, with a bit for each rank in use. A bound on the sums chooses beforehand, so nothing can overflow.
 #pragma once
 
 #include <span>
@@ -59,7 +59,7 @@ private:
 
     /// Appends the tiles of one slab to `made_`. No sum is over `growth` times the largest count.
     void add_up(std::span<const Landing> landings, unsigned ends, Word growth, TileWriter& writer);
-    void add_short(std::span<const Landing> landings, unsigned ends, TileWriter& writer);
+    void add_short(std::span<const Landing> landings, unsigned ends, ShortSums sums, TileWriter& writer);
     void add_long(std::span<const Landing> landings, unsigned ends, unsigned digits, TileWriter& writer);
     std::span<std::uint32_t> ranks_in_use(std::size_t listed_words);
 
@@ -81,8 +81,9 @@ private:
     GrowingTable<Landing> landings_;
     GrowingTable<Tile> made_;
     Arena scattered_;
-    /// These four are all zeros between two slabs. A bit of the last stands for a word of the one before.
+    /// These five are all zeros between two slabs. A bit of the last stands for a word of the one before.
     Table<ShortSum> short_sums_;
+    Table<ShortSum> marks_;
     Table<CountDigit> long_sums_;
     Table<Word> in_use_;
     std::array<Word, slab_ranks / 64 / 64 + 1> words_in_use_{};

@@ -2,6 +2,7 @@
 // written once, as templates, and are compiled for each set by being inlined into its run().
 #include "frontier/kernel/loops.hpp"
 
+#include <numeric>
 #include <vector>
 
 #include "frontier/kernel/tally.hpp"
@@ -14,9 +15,22 @@
 namespace ktour::frontier {
 namespace {
 
+/// Some vectors of an array by rank, by their numbers, rising.
+using Vectors = std::span<const std::uint32_t>;
+
+/// All that it takes to hold so many values.
+Vectors vectors_for(std::size_t size) {
+    static constexpr auto numbers = [] {
+        std::array<std::uint32_t, tile_ranks / ranks_per_vector> all{};
+        std::iota(all.begin(), all.end(), 0);
+        return all;
+    }();
+    return {numbers.data(), (size + ranks_per_vector - 1) / ranks_per_vector};
+}
+
 template <class Count>
 [[gnu::always_inline]] inline void add_one_by_one(const Tile& tile, const Count* counts, RankMap::Images images,
-                                                  ShortSum weight, ShortSum* sums) {
+                                                  ShortSum weight, ShortSum* sums, ShortSum* marks = nullptr) {
     const std::size_t size = tile.size;
     if (tile.is_dense) {
 #pragma GCC unroll 4
@@ -24,7 +38,11 @@ template <class Count>
     } else {
         const std::uint16_t* const ranks = tile.ranks();
 #pragma GCC unroll 2
-        for (std::size_t at = 0; at < size; ++at) sums[images[ranks[at]]] += counts[at] * weight;
+        for (std::size_t at = 0; at < size; ++at) {
+            const std::uint32_t rank = images[ranks[at]];
+            sums[rank] += counts[at] * weight;
+            if (marks != nullptr) marks[rank / ranks_per_vector] = 1;
+        }
     }
     sums[no_pairing] = 0;
 }
@@ -52,23 +70,29 @@ struct Plain {
     }
 
     /// How many sums are not 0, and all of them ORed together.
-    static std::pair<unsigned, ShortSum> survey(const ShortSum* sums, std::size_t size) {
+    static std::pair<unsigned, ShortSum> survey(const ShortSum* sums, Vectors vectors) {
         unsigned states = 0;
         ShortSum magnitude = 0;
-        for (std::size_t rank = 0; rank < (size + 3) / 4 * 4; ++rank) {
-            states += sums[rank] != 0 ? 1 : 0;
-            magnitude |= sums[rank];
+        for (const std::size_t vector : vectors) {
+            for (const ShortSum sum : std::span(sums + vector * ranks_per_vector, ranks_per_vector)) {
+                states += sum != 0 ? 1 : 0;
+                magnitude |= sum;
+            }
         }
         return {states, magnitude};
     }
 
-    /// Moves out the sums that are not 0, and writes their ranks.
-    static void sift(ShortSum* sums, std::size_t size, ShortSum* counts, ShortSum* ranks) {
-        for (std::size_t rank = 0, kept = 0; rank < size; ++rank) {
-            counts[kept] = sums[rank];
-            ranks[kept] = rank;
-            kept += std::exchange(sums[rank], 0) != 0 ? 1 : 0;
+    /// Moves out the sums that are not 0, and writes their ranks. Returns how many.
+    static std::size_t sift(ShortSum* sums, Vectors vectors, ShortSum* counts, ShortSum* ranks) {
+        std::size_t kept = 0;
+        for (const std::size_t vector : vectors) {
+            for (std::size_t rank = vector * ranks_per_vector; rank < (vector + 1) * ranks_per_vector; ++rank) {
+                counts[kept] = sums[rank];
+                ranks[kept] = rank;
+                kept += std::exchange(sums[rank], 0) != 0 ? 1 : 0;
+            }
         }
+        return kept;
     }
 };
 
@@ -86,7 +110,7 @@ using Vector = typename VectorOf<Value, lanes>::Type;
 
 /// Patterns that follow each other mostly have predecessors that do, so what lies beyond a tile is wanted next.
 void prefetch_after(const void* counts) {
-    constexpr std::size_t distance = 1024;
+    constexpr std::size_t distance = 2048;
     __builtin_prefetch(static_cast<const char*>(counts) + distance);
 }
 
@@ -156,15 +180,19 @@ struct Avx2 : Plain {
         }
     }
 
-    [[KTOUR_AVX2]] static void sift(ShortSum* sums, std::size_t size, ShortSum* counts, ShortSum* ranks) {
-        for (std::size_t rank = 0, next = 0; rank < size; rank += lanes) {
-            const __m256i some = load(sums + rank);
-            store(sums + rank, _mm256_setzero_si256());
-            const unsigned kept = flags_of(_mm256_cmpeq_epi32(some, _mm256_setzero_si256())) ^ 0xff;
-            store(counts + next, _mm256_permutevar8x32_epi32(some, order_of(kept)));
-            store(ranks + next, _mm256_add_epi32(order_of(kept), _mm256_set1_epi32(static_cast<int>(rank))));
-            next += __builtin_popcount(kept);
+    [[KTOUR_AVX2]] static std::size_t sift(ShortSum* sums, Vectors vectors, ShortSum* counts, ShortSum* ranks) {
+        std::size_t next = 0;
+        for (const std::size_t vector : vectors) {
+            for (const std::size_t rank : {2 * vector * lanes, (2 * vector + 1) * lanes}) {
+                const __m256i some = load(sums + rank);
+                store(sums + rank, _mm256_setzero_si256());
+                const unsigned kept = flags_of(_mm256_cmpeq_epi32(some, _mm256_setzero_si256())) ^ 0xff;
+                store(counts + next, _mm256_permutevar8x32_epi32(some, order_of(kept)));
+                store(ranks + next, _mm256_add_epi32(order_of(kept), _mm256_set1_epi32(static_cast<int>(rank))));
+                next += __builtin_popcount(kept);
+            }
         }
+        return next;
     }
 };
 
@@ -199,11 +227,11 @@ struct Avx512 : Avx2 {
         }
     }
 
-    [[KTOUR_AVX512]] static std::pair<unsigned, ShortSum> survey(const ShortSum* sums, std::size_t size) {
+    [[KTOUR_AVX512]] static std::pair<unsigned, ShortSum> survey(const ShortSum* sums, Vectors vectors) {
         unsigned states = 0;
         __m512i ored = _mm512_setzero_si512();
-        for (std::size_t rank = 0; rank < size; rank += lanes) {
-            const __m512i some = _mm512_loadu_si512(sums + rank);
+        for (const std::size_t vector : vectors) {
+            const __m512i some = _mm512_loadu_si512(sums + vector * lanes);
             states += __builtin_popcount(_mm512_test_epi32_mask(some, some));
             ored |= some;
         }
@@ -232,28 +260,30 @@ struct Avx512 : Avx2 {
         return next - out;
     }
 
-    [[KTOUR_AVX512]] static void sift(ShortSum* sums, std::size_t size, ShortSum* counts, ShortSum* ranks) {
-        __m512i numbers = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-        for (std::size_t rank = 0, next = 0; rank < size; rank += lanes) {
-            const __m512i some = _mm512_loadu_si512(sums + rank);
-            _mm512_storeu_si512(sums + rank, _mm512_setzero_si512());
+    [[KTOUR_AVX512]] static std::size_t sift(ShortSum* sums, Vectors vectors, ShortSum* counts, ShortSum* ranks) {
+        const __m512i first = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+        std::size_t next = 0;
+        for (const std::size_t vector : vectors) {
+            const __m512i some = _mm512_loadu_si512(sums + vector * lanes);
+            _mm512_storeu_si512(sums + vector * lanes, _mm512_setzero_si512());
+            const __m512i numbers = _mm512_add_epi32(first, _mm512_set1_epi32(static_cast<int>(vector * lanes)));
             const __mmask16 kept = _mm512_test_epi32_mask(some, some);
             _mm512_storeu_si512(counts + next, _mm512_mask_compress_epi32(some, kept, some));
             _mm512_storeu_si512(ranks + next, _mm512_mask_compress_epi32(numbers, kept, numbers));
-            numbers = _mm512_add_epi32(numbers, _mm512_set1_epi32(lanes));
             next += __builtin_popcount(kept);
         }
+        return next;
     }
 };
 #endif
 
 template <class Set>
 [[gnu::always_inline]] inline void add_short(const Tile& tile, const RankMap& map, std::size_t due, ShortSum weight,
-                                             ShortSum* sums) {
+                                             ShortSums to) {
     const auto add_as = [&]<class Count>(const Count* counts) {
         if constexpr (sizeof(Count) <= sizeof(ShortSum)) {
-            tile.is_dense ? Set::add_dense(tile, counts, map, weight, sums)
-                          : add_one_by_one(tile, counts, tile.images_in(map, due), weight, sums);
+            tile.is_dense ? Set::add_dense(tile, counts, map, weight, to.sums)
+                          : add_one_by_one(tile, counts, tile.images_in(map, due), weight, to.sums, to.marks);
         }
     };
     tile.with_counts(add_as);
@@ -292,15 +322,25 @@ template <class Set, class Narrow>
 }
 
 template <class Set>
-[[gnu::always_inline]] inline Tile drain(ShortSum* sums, std::size_t ranks, Rank index, TileWriter& writer,
+[[gnu::always_inline]] inline Tile drain(ShortSums from, std::size_t ranks, Rank index, TileWriter& writer,
                                          ShortSum* spare) {
-    const auto [states, magnitude] = Set::survey(sums, ranks);
+    const auto [sums, marks] = from;
+    ShortSum* const listed = spare + ranks + loop_slack;
+    Vectors vectors = vectors_for(ranks);
+    if (marks != nullptr) {
+        // Marks are sifted just as sums are. Their last vector reaches into those of the next tile, which are put back.
+        ShortSum* const marked = listed + ranks + loop_slack;
+        std::size_t size = Set::sift(marks, vectors_for(vectors.size()), spare, marked);
+        for (; size > 0 && marked[size - 1] >= vectors.size(); --size) marks[marked[size - 1]] = 1;
+        vectors = {marked, size};
+    }
+    const auto [states, magnitude] = Set::survey(sums, vectors);
     if (states == 0) return {};
     const Tile tile = writer.make(index, states, ranks, std::bit_width(magnitude));
-    ShortSum* const listed = spare + ranks + loop_slack;
-    if (!tile.is_dense) Set::sift(sums, ranks, spare, listed);
+    if (!tile.is_dense) Set::sift(sums, vectors, spare, listed);
+    ShortSum* const values = tile.is_dense ? sums : spare;
     tile.with_counts([&]<class Count>(const Count* counts) {
-        if constexpr (sizeof(Count) <= sizeof(ShortSum)) narrow<Set>(tile.is_dense ? sums : spare, tile.size, counts);
+        if constexpr (sizeof(Count) <= sizeof(ShortSum)) narrow<Set>(values, tile.size, counts);
     });
     if (!tile.is_dense) narrow<Set>(listed, states, tile.ranks());
     return tile;

@@ -17,6 +17,16 @@ constexpr std::size_t loop_slack = ranks_per_vector;
 /// A sum of short counts, in an array by rank.
 using ShortSum = std::uint32_t;
 
+/// Such an array. If only sparse tiles are added to it, it may have a mark for each vector that they reach.
+struct ShortSums {
+    ShortSums from(Rank rank) const {
+        return {sums + rank, marks == nullptr ? marks : marks + rank / ranks_per_vector};
+    }
+
+    ShortSum* sums;
+    ShortSum* marks;
+};
+
 /// An array by rank for any counts, with a bit for each rank that is in use.
 struct LongSums {
     CountDigit* sums;
@@ -50,15 +60,15 @@ struct Loops {
 
     /// Adds `weight` times each count of a tile of short counts to the sum at its new rank, if it has one.
     /// RankMap::images_of() explains `due`.
-    void (*add_short)(const Tile& tile, const RankMap& map, std::size_t due, ShortSum weight, ShortSum* sums);
+    void (*add_short)(const Tile& tile, const RankMap& map, std::size_t due, ShortSum weight, ShortSums sums);
 
     /// The same for any tile, whose new ranks begin at `base`. It lists each word of `sums.in_use` that gets its first
     /// bit, and returns the end of that list.
     std::uint32_t* (*add_long)(const Tile& tile, const RankMap::Images& images, CountDigit weight, std::size_t base,
                                const LongSums& sums, std::uint32_t* listed);
 
-    /// Makes a tile of the sums of so many ranks, and leaves zeros. `spare` has room for a tile's counts and ranks.
-    Tile (*drain)(ShortSum* sums, std::size_t ranks, Rank index, TileWriter& writer, ShortSum* spare);
+    /// Makes a tile of the sums of so many ranks, and leaves zeros. `spare` has room for three such arrays.
+    Tile (*drain)(ShortSums sums, std::size_t ranks, Rank index, TileWriter& writer, ShortSum* spare);
 
     /// Given the counts of all the pairings of `ends` ends, finds for each pairing the sum over those that form a
     /// single cycle with it. Every entry is `join_lanes` numbers. Scratch space of the same size follows `counts`.

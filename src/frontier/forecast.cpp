@@ -29,8 +29,13 @@ double unspared_share(const Halves& halves, const Part& part, unsigned more_digi
     if (halves.is_void(part)) return 0;
     if (more_digits == 0 || part.size() == halves.width()) return 1;
     double share = 0;
-    for (const Part& child : children_of(part)) share += unspared_share(halves, child, more_digits - 1) / 3;
-    return share;
+    double possible = 0;
+    for (const Part& child : children_of(part)) {
+        share += unspared_share(halves, child, more_digits - 1);
+        // A degree that cannot occur has no work to spare.
+        possible += halves.has_edges_for(child) ? 1 : 0;
+    }
+    return share / std::max(possible, 1.0);
 }
 
 /// Follows one side's stages, and keeps what a layer's size depends on.

@@ -86,17 +86,21 @@ unsigned Halves::class_size(Pattern pattern) const {
     return static_cast<unsigned>(symmetries_.size()) / fixing;
 }
 
-bool Halves::is_void(const Part& part) const {
+bool Halves::has_edges_for(const Part& part) const {
     for (std::size_t digit = 0; digit < part.size(); ++digit) {
         const auto degree = static_cast<std::size_t>(part[digit] - '0');
         const VertexSlot slot = slot_of(digit);
-        if (degree > sides_[0].decided_at[slot].size() || 2 - degree > sides_[1].decided_at[slot].size()) return true;
+        if (degree > sides_[0].decided_at[slot].size() || 2 - degree > sides_[1].decided_at[slot].size()) return false;
     }
+    return true;
+}
+
+bool Halves::is_void(const Part& part) const {
     const Pattern pattern = patterns_of(part).first;
     const auto is_lower = [&](const SlotSymmetry& symmetry) {
         return compare_image(symmetry, pattern, width_ - part.size()) < 0;
     };
-    return std::ranges::any_of(symmetries_, is_lower);
+    return !has_edges_for(part) || std::ranges::any_of(symmetries_, is_lower);
 }
 
 }  // namespace ktour::frontier

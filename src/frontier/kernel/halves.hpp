@@ -43,8 +43,10 @@ public:
     /// Patterns that are mirror images of each other have equally many tours, so only the lowest of them is joined. For
     /// that one, this is how many it stands for. For the others it is 0.
     unsigned class_size(Pattern pattern) const;
-    /// Whether the digits alone show that a part has nothing to join: a vertex has too few edges for its degree, or all
-    /// the part's patterns have lower mirror images.
+    /// Whether each vertex has enough edges on both sides for its digit.
+    bool has_edges_for(const Part& part) const;
+    /// Whether the digits alone show that a part has nothing to join: it lacks those edges, or all its patterns have
+    /// lower mirror images.
     bool is_void(const Part& part) const;
 
 private:

@@ -104,9 +104,12 @@ struct Tuning {
     std::size_t sparsest_scan = 8;
     /// A front is cut into pieces if it has over so many bytes for each thread, and that repeats no work.
     std::uint64_t piece_bytes = 32 << 20;
-    /// It is cut at any cost if the free memory is less than so many times its size. More is safer, since the front is
-    /// kept while its pieces grow and are cut again, but the pieces then repeat more of each other's work.
-    std::uint64_t room_per_piece = 3;
+    /// It is also cut if the free memory is less than so many times its size. More is safer, since the front is kept
+    /// while its pieces grow and are cut again.
+    std::uint64_t room_per_piece = 2;
+    /// Its pieces may then repeat each other's work. One such cut costs little, but cuts within cuts can cost any
+    /// multiple of the time. This is how deep they may go on the first side.
+    unsigned repeating_cuts = 1;
 };
 
 struct Context {

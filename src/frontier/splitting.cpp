@@ -216,6 +216,24 @@ bool is_worth_splitting(const Graph& graph, Run& run) {
     return !order.too_wide() && !order.is_strip() && seconds > least_split_seconds && seconds < most_seconds;
 }
 
+bool splits_cheaply(const Graph& graph, const Order& order, const Part& part) {
+    // Pieces were measured to take three times as long in 0.6 of the memory. These limits are well on the better side.
+    constexpr double most_memory = 0.8;
+    constexpr double most_time = 1.5;
+    const Forecaster forecaster(graph);
+    const Halves halves(graph, order, 2);
+    double states = 0;
+    double work = 0;
+    for (const Part& child : children_of(part)) {
+        const SizedPart size = sized(forecaster, order, halves, child);
+        states = std::max(states, static_cast<double>(size.states));
+        work += static_cast<double>(size.work);
+    }
+    const SizedPart whole = sized(forecaster, order, halves, part);
+    return states <= most_memory * static_cast<double>(whole.states) &&
+           work <= most_time * static_cast<double>(whole.work);
+}
+
 std::optional<GraphPlan> choose_split(const Graph& graph, Run& run, const SplitOptions& options) {
     // The limits here were chosen by trial.
     // No order makes many more than these free of repeats, and one that tries has larger frontiers.

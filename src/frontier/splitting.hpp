@@ -29,6 +29,9 @@ struct SplitOptions {
 /// the work. This takes a moment only.
 bool is_worth_splitting(const Graph& graph, Run& run);
 
+/// Whether a part's children are predicted to need much less memory than it does, and little more time.
+bool splits_cheaply(const Graph& graph, const Order& order, const Part& part);
+
 /// Nothing if the graph is better counted whole, or is too wide. The result depends on the graph and the options alone.
 std::optional<GraphPlan> choose_split(const Graph& graph, Run& run, const SplitOptions& options);
 

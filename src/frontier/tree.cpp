@@ -28,6 +28,8 @@ private:
         Part part;
         /// None before the first step.
         Fronts fronts;
+        /// That of its next try.
+        Tuning tuning;
         /// All that is pending of it, rising.
         std::vector<Part> pieces = {};
     };
@@ -35,7 +37,7 @@ private:
     /// Leaves parts pending if they needed more memory than a lane has.
     void attempt(std::size_t lanes, double most_states) {
         // The nodes that the last attempt left hold tables of its lanes.
-        stack_.assign(1, {});
+        stack_.assign(1, {.tuning = tree_.tuning_});
         idle_.clear();
         // What the lanes have given up for rank maps is gone.
         if (!tree_.lanes_.empty()) tree_.lane_bytes_ = 0;
@@ -93,7 +95,7 @@ private:
     }
 
     void visit(TreeNode node, bool is_leaf, double most_states, Lane& lane) {
-        const Context context{run_, lane.budget, tree_.tuning_};
+        const Context context{run_, lane.budget, node.tuning};
         std::optional<EdgeUses> count;
         try {
             if (node.fronts.empty()) node.fronts = first_fronts(context, 2);
@@ -162,7 +164,8 @@ private:
         std::ranges::reverse(children);
         for (const Part& child : children) {
             const auto within = pending_.lower_bound(child);
-            if (within != pending_.end() && within->starts_with(child)) stack_.push_back({child, node.fronts});
+            if (within != pending_.end() && within->starts_with(child))
+                stack_.push_back({child, node.fronts, tree_.tuning_});
         }
         fill_lanes(1);
     }
@@ -171,18 +174,23 @@ private:
     /// other's work and larger lanes do not, so a part is split only once it has had all of the memory. Returns whether
     /// it is to be split now.
     bool gives_way(const TreeNode& node, Lane& lane) {
-        constexpr std::uint64_t most_room_per_piece = 27;
+        constexpr std::uint64_t most_room_per_piece = 32;
         const std::scoped_lock lock(mutex_);
         const bool had_begun = std::exchange(lane.progress, 0) > 0;
         is_cramped_ = tree_.lanes_.size() > 1;
         if (is_cramped_) return false;
-        // If it was not the diagram that failed, the same node is tried again, with its sweeps cut into pieces sooner.
-        if (had_begun && !listener_.on_uses && tree_.tuning_.room_per_piece < most_room_per_piece) {
-            tree_.tuning_.room_per_piece *= 3;
-            stack_.push_back({node.part, node.fronts});
+        const bool has_children = node.part.size() < halves_.width();
+        // If it was not the diagram that failed, there is a choice. Where children would repeat much, the same node is
+        // tried again, with its sweeps cut into more pieces.
+        if (had_begun && !listener_.on_uses && node.tuning.room_per_piece < most_room_per_piece) {
+            if (has_children && splits_cheaply(tree_.graph_, split_.order, node.part)) return true;
+            Tuning tuning = node.tuning;
+            tuning.room_per_piece *= 2;
+            tuning.repeating_cuts = slot_count;
+            stack_.push_back({node.part, node.fronts, tuning});
             return false;
         }
-        if (node.part.size() == halves_.width()) refuse_for_memory(run_);
+        if (!has_children) refuse_for_memory(run_);
         most_states_ = std::min(most_states_, std::max(size_of(node, &SizedPart::states), most_states_ / 2) * 0.75);
         return true;
     }
@@ -215,7 +223,8 @@ private:
 };
 
 Tree::Tree(const Graph& graph, const GraphPlan& split, Run& run, const Tuning& tuning)
-    : split_(split),
+    : graph_(graph),
+      split_(split),
       run_(run),
       halves_(graph, split.order, 2),
       directions_(graph.directions),

@@ -20,7 +20,7 @@ struct EdgeUses;
 
 class Tree {
 public:
-    /// The split and the run must outlive it.
+    /// The graph, the split and the run must outlive it.
     Tree(const Graph& graph, const GraphPlan& split, Run& run, const Tuning& tuning = {});
 
     /// Throws Error if so much room for tables is plainly too little, as count() would.
@@ -54,6 +54,7 @@ private:
         double progress = 0;
     };
 
+    const Graph& graph_;
     const GraphPlan& split_;
     Run& run_;
     Halves halves_;

@@ -138,7 +138,8 @@ TEST(Tree, CutsASinglePatternByItsTiles) {
     const GraphPlan split{order_around(graph, model, across, 1), {{"", 1000}}, 1000};
     const Count expected = testing::frontier_count(problem);
     EXPECT_GT(expected, 0);
-    EXPECT_EQ(tree_count(graph, split, {.threads = 1, .memory = 1 << 30}, 1000, {.room_per_piece = 1 << 18}), expected);
+    const Tuning in_pieces{.room_per_piece = 1 << 18, .repeating_cuts = 100};
+    EXPECT_EQ(tree_count(graph, split, {.threads = 1, .memory = 1 << 30}, 1000, in_pieces), expected);
 }
 
 TEST(Tree, GivesAPartAllOfTheMemoryBeforeSplittingIt) {

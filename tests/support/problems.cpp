@@ -69,7 +69,8 @@ frontier::Tuning random_tuning(std::uint64_t seed) {
             .dense_percent = any(std::array{0UL, 150UL, 1'000'000UL}),
             .sparsest_scan = any(std::array{0UL, 1UL, 8UL, 1'000'000UL}),
             .piece_bytes = any(std::array{0UL, 2000UL, 1UL << 30}),
-            .room_per_piece = any(std::array{10UL, 1UL << 18, 1UL << 40})};
+            .room_per_piece = any(std::array{10UL, 1UL << 18, 1UL << 40}),
+            .repeating_cuts = any(std::array{1U, 2U, 100U})};
 }
 
 Count frontier_count(const Problem& problem, const Counting& how, Stash* stash) {

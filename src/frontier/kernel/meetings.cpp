@@ -161,6 +161,8 @@ Count Meetings::count_in_pieces(const Context& context, const Fronts& fronts,
         on_step(std::min((done += static_cast<double>(layer.size())) / total, 1.0));
     };
 
+    // The second side may go further, by trial: its repeats multiply no other sweep, and to give up there wastes more.
+    const unsigned cuts = context.tuning.repeating_cuts;
     Count sum;
     const auto meet = [&](const SharedFront& first, bool is_last) {
         auto& [first_step, layers] = diagrams_[1];
@@ -168,10 +170,10 @@ Count Meetings::count_in_pieces(const Context& context, const Fronts& fronts,
                                       ? std::move(layers)
                                       : frontier::live_layers(context, halves_.steps(1).subspan(first_step), layers,
                                                               last_layers(context, first->layer).back());
-        PieceSweep{context, halves_.steps(1), on_layer}.run(
+        PieceSweep{context, halves_.steps(1), 4 * cuts, on_layer}.run(
             fronts[1], live, [&](const SharedFront& second) { sum += joined(context, patterns_, *first, *second); });
     };
-    PieceSweep{context, halves_.steps(0), on_layer}.gather(fronts[0], diagrams_[0].reachable, meet);
+    PieceSweep{context, halves_.steps(0), cuts, on_layer}.gather(fronts[0], diagrams_[0].reachable, meet);
     return sum;
 }
 

@@ -137,6 +137,8 @@ struct Leg {
     /// Whether the sink adds up the pieces.
     bool is_gathered;
     bool is_whole = false;
+    /// Within how many cuts it lies whose pieces repeat each other's work.
+    unsigned repeating_cuts = 0;
 };
 
 class PieceSweeper {
@@ -149,7 +151,8 @@ public:
             const std::uint64_t bytes = front->bytes();
             const bool is_cramped = has_failed || bytes > context_.budget.free() / context_.tuning.room_per_piece;
             const bool is_large = bytes > context_.tuning.piece_bytes * context_.run.threads();
-            if ((is_cramped || is_large) && split(front, leg, is_cramped)) return;
+            const bool may_repeat = is_cramped && leg.repeating_cuts < sweep_.repeating_cuts;
+            if ((is_cramped || is_large) && split(front, leg, may_repeat)) return;
             if (has_failed) throw OutOfRoom();
             try {
                 const SweepStep& step = sweep_.steps[front->steps];
@@ -167,26 +170,26 @@ public:
 
 private:
     /// Sweeps a front's pieces to the end of the leg, and returns true. Returns false if it cannot be cut, or if that
-    /// would repeat work although there is room.
-    bool split(SharedFront& front, Leg leg, bool is_cramped) const {
+    /// would repeat work and may not.
+    bool split(SharedFront& front, Leg leg, bool may_repeat) const {
         const std::size_t steps = leg.ahead.size();
         const std::optional<IdleSlot> idle = idlest_slot(front->layer, sweep_.steps.subspan(front->steps, steps));
         const std::size_t idle_steps = idle ? idle->steps : 0;
-        if (idle_steps < steps && !is_cramped) return false;
+        if (idle_steps < steps && !may_repeat) return false;
         if (!idle && front->tally.states.front().tiles().size() < 2) return false;
 
         const std::size_t apart =
             idle_steps < steps ? steps_until_fit(*front, leg.ahead, idle_steps, context_.budget.free() / 4) : steps + 1;
-        leg.is_whole = false;
+        const unsigned cuts = leg.repeating_cuts + (idle_steps < steps ? 1 : 0);
         if (apart > steps || (apart == steps && leg.is_gathered)) {
-            run_pieces(std::move(front), idle, leg);
+            run_pieces(std::move(front), idle, {leg.ahead, leg.sink, leg.is_gathered, false, cuts});
             return true;
         }
         Gatherer gatherer(context_, leg.ahead[apart - 1], [&](SharedFront sum) {
-            run(std::move(sum), {leg.ahead.subspan(apart), leg.sink, leg.is_gathered});
+            run(std::move(sum), {leg.ahead.subspan(apart), leg.sink, leg.is_gathered, false, leg.repeating_cuts});
         });
-        run_pieces(std::move(front), idle,
-                   {leg.ahead.first(apart), [&](SharedFront piece) { gatherer.add(std::move(piece)); }, true});
+        const Sink add = [&](SharedFront piece) { gatherer.add(std::move(piece)); };
+        run_pieces(std::move(front), idle, {leg.ahead.first(apart), add, true, false, cuts});
         gatherer.flush();
         return true;
     }

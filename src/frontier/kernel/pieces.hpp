@@ -44,6 +44,8 @@ struct PieceSweep {
     const Context& context;
     /// All those of the side.
     std::span<const SweepStep> steps;
+    /// As in Tuning.
+    unsigned repeating_cuts;
     /// Hears of each layer that has been made.
     std::function<void(Patterns)> on_step;
 };

@@ -65,6 +65,20 @@ TEST(Forecast, IsNearTheCountedLayersOfParts) {
     EXPECT_GT(compared, 3U);
 }
 
+TEST(Forecast, SparesNothingWithoutSymmetryThoughSomeDegreesCannotOccur) {
+    ktour::Run run({.threads = 1});
+    const Graph graph = cycle_graph(testing::rectangle(6, 8, TourKind::closed)).value();
+    const Halves halves(graph, rough_orders(graph, run, 0, false).front(), 2);
+    std::size_t impossible = 0;
+    for (Part part; part.size() < halves.width(); part += '1') {
+        for (const Part& child : children_of(part)) {
+            EXPECT_EQ(unspared_share(halves, child), halves.has_edges_for(child) ? 1 : 0) << child;
+            impossible += halves.has_edges_for(child) ? 0 : 1;
+        }
+    }
+    EXPECT_GT(impossible, 0U);
+}
+
 TEST(Forecast, KnowsThatADenseGraphIsLargeThoughItsCutIsNarrow) {
     std::vector<Place> places;
     std::vector<Edge> edges;

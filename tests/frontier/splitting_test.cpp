@@ -39,6 +39,8 @@ TEST(Splitting, ACountFarBeyondTheMemoryGetsAnOrderThatSuitsItsParts) {
     // A schedule that has not found its splitters comes to several weeks.
     constexpr double days = 24 * 3600;
     EXPECT_LT(split.seconds(), 5 * days);
+    EXPECT_TRUE(splits_cheaply(graph, split.order, "1"));
+    EXPECT_FALSE(splits_cheaply(graph, split.order, Part(split.order.cut.size() - 1, '1')));
 }
 
 }  // namespace

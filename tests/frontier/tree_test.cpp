@@ -126,6 +126,14 @@ TEST(Tree, SplitsAPartThatDoesNotFitAlthoughItWasMeantTo) {
     EXPECT_THAT([&] { with_room(2'000); }, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("raise `memory`")));
 }
 
+TEST(Tree, CountsByAPlanWhoseDigitsALongSearchHasMoved) {
+    const Graph graph = cycle_graph(rectangle(6, 7, TourKind::closed)).value();
+    ktour::Run planning;
+    const GraphPlan split = choose_split(graph, planning, {.least_parts = 24, .seconds = 3}).value();
+    EXPECT_EQ(tree_count(graph, split, {}, static_cast<double>(split.part_states)),
+              testing::frontier_count(rectangle(6, 7, TourKind::closed)));
+}
+
 TEST(Tree, CutsASinglePatternByItsTiles) {
     // A wazir must cross the middle of the board in each of sixteen rows, so all its states there have one pattern.
     Problem problem = rectangle(16, 10, TourKind::closed, "wazir");

@@ -59,6 +59,14 @@ def test_burnsides_sum_for_9x9_is_whole(ktour):
     assert (undirected + int(SMALL_BOARDS["9x9 --symmetric half-turn --undirected"])) % 8 == 0
 
 
+def test_closed_10x10_has_the_stated_number_and_a_whole_burnside_sum(ktour):
+    """A class with a quarter turn has two tours, and each of those is fixed by both quarter turns."""
+    tours = total_of(ktour, "10x10-closed/a")
+    assert f"{tours:,}" in (RESULTS / "records" / "README.md").read_text()
+    half_turn = int(SMALL_BOARDS["10x10 --closed --symmetric half-turn --undirected"])
+    assert (tours + half_turn + 2 * 2 * 415_902) % 8 == 0  # Marlow, in pre-fascicle 8A
+
+
 def test_the_smallest_boards_of_the_results_count_the_same_again(ktour):
     rows = {arguments: count for arguments, count in SMALL_BOARDS.items() if int(count) < 10**7}
     assert len(rows) > 30
@@ -77,16 +85,14 @@ def test_a_few_shards_and_random_tours_give_the_total_of_all_shards(ktour):
     assert low < total_of(ktour, "9x10-closed/b") < high < 1.3 * low
 
 
-@pytest.mark.parametrize("folder", ["10x10-closed", "10x10-closed/a"])
-def test_the_shards_of_closed_10x10_bear_out_the_stated_estimate(ktour, folder):
-    stated = re.search(r"about (\S+) closed undirected tours", (RESULTS / "records" / "README.md").read_text())[1]
+def test_the_shards_of_the_second_run_of_closed_10x10_bear_out_the_first(ktour):
     tours = ktour("sample 10x10 --closed --method walk -n 5000 --seed 2 --notation index")
-    found = re.search(r"tours: (.*?),", estimate((RESULTS / "records" / folder).glob("*.json"), tours).stdout)
-    assert float(found[1]) == pytest.approx(float(stated), rel=0.3)
+    found = re.search(r"tours: (.*?),", estimate((RESULTS / "records" / "10x10-closed/b").glob("*.json"), tours).stdout)
+    assert float(found[1]) == pytest.approx(total_of(ktour, "10x10-closed/a"), rel=0.1)
 
 
 def test_one_slow_shard_does_not_put_the_lower_bound_below_the_time_spent(ktour):
-    records = [RESULTS / "records" / "10x10-closed" / f"{shard}.json" for shard in (50, 210, 242)]
+    records = [RESULTS / "records" / "10x10-closed" / "a" / f"{shard}.json" for shard in (11, 38)]
     spent = sum(json.loads(record.read_bytes())["core_microseconds"] for record in records) / 3.6e9
     tours = ktour("sample 10x10 --closed --method walk -n 500 --seed 2 --notation index")
     low = re.search(r"core hours: .*from (.*) to", estimate(records, tours).stdout)[1]

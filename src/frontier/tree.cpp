@@ -170,9 +170,8 @@ private:
         fill_lanes(1);
     }
 
-    /// The prediction was too low for this part, and so it is likely to be for the others. Smaller parts repeat each
-    /// other's work and larger lanes do not, so a part is split only once it has had all of the memory. Returns whether
-    /// it is to be split now.
+    /// The prediction was too low for this part. Smaller parts repeat each other's work and larger lanes do not, so a
+    /// part is split only once it has had all of the memory. Returns whether it is to be split now.
     bool gives_way(const TreeNode& node, Lane& lane) {
         constexpr std::uint64_t most_room_per_piece = 32;
         const std::scoped_lock lock(mutex_);
@@ -182,7 +181,7 @@ private:
         const bool has_children = node.part.size() < halves_.width();
         // If it was not the diagram that failed, there is a choice. Where children would repeat much, the same node is
         // tried again, with its sweeps cut into more pieces.
-        if (had_begun && !listener_.on_uses && node.tuning.room_per_piece < most_room_per_piece) {
+        if ((had_begun || !has_children) && !listener_.on_uses && node.tuning.room_per_piece < most_room_per_piece) {
             if (has_children && splits_cheaply(tree_.graph_, split_.order, node.part)) return true;
             Tuning tuning = node.tuning;
             tuning.room_per_piece *= 2;
@@ -191,6 +190,7 @@ private:
             return false;
         }
         if (!has_children) refuse_for_memory(run_);
+        // Others of its size are likely to fail too.
         most_states_ = std::min(most_states_, std::max(size_of(node, &SizedPart::states), most_states_ / 2) * 0.75);
         return true;
     }

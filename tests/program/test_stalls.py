@@ -126,6 +126,23 @@ def test_a_symmetric_tour_with_step_numbers(ktour, question):
     exists(ktour, f"{question} --step 7=#{tour[6]} --step 20=#{tour[19]}", True)
 
 
+@pytest.mark.parametrize("question, steps", [
+    ("50x50 --closed --symmetric quarter-turn", (1, 1000)), ("120x120 --closed --symmetric half-turn", (2,)),
+    ("30x30 --closed --symmetric half-turn", (1, 2, 3, 500)), ("41x41 --symmetric half-turn", (300, 1500))])
+def test_step_numbers_that_lie_far_apart_in_a_symmetric_tour(ktour, question, steps):
+    tour = json.loads(ktour(f"find {question} --seed 1 --json"))["tour"]
+    exists(ktour, question + "".join(f" --step {step}=#{tour[step - 1]}" for step in steps), True)
+
+
+@pytest.mark.parametrize("question", [
+    "18x18 --closed --symmetric quarter-turn --step 1=a1 --step 41=r18",  # r18 is half a tour after a1
+    "18x18 --closed --symmetric half-turn --step 1=a1 --step 165=i9",  # i9 is more than two moves from r18
+    "101x101 --symmetric half-turn --step 21=#5100",  # the centre is the middle step
+    "101x101 --symmetric half-turn --step 21=#2000 --step 10181=#2002"])
+def test_step_numbers_that_clash_with_their_images(ktour, question):
+    exists(ktour, question, False)
+
+
 def test_a_hub_may_have_any_number_of_neighbours(ktour):
     rim = 700
     write_graph(ktour, [edge for spoke in range(rim) for edge in ((spoke, (spoke + 1) % rim), (spoke, rim))])

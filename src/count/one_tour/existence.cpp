@@ -20,6 +20,36 @@ namespace {
 using search::Finding;
 using search::Solver;
 
+/// A symmetry reverses a path, and turns a cycle by some periods. So a step number may be given in the first half or
+/// period instead, where the decider meets it soonest. This gives the pins for each way to turn that leaves no clash.
+std::vector<std::vector<Pin>> earliest_pins(const Rules& rules, const Problem& graph, const std::vector<Pin>& pins) {
+    if (rules.symmetric_images.empty()) return {pins};
+    const Permutation image = on_vertices(graph, rules.symmetric_images.front());
+    const std::uint32_t size = graph.size();
+    std::uint32_t order = 1;
+    for (Vertex vertex = image[0]; vertex != 0; vertex = image[vertex]) ++order;
+    // One that keeps a square or a move may reverse a cycle, about any step.
+    const auto is_axis = [&](Edge edge) {
+        return image[edge.a] == edge.a || image[edge.a] == edge.b || image[edge.b] == edge.b;
+    };
+    if (rules.closed() && order <= 2 && std::ranges::any_of(graph.edges, is_axis)) return {pins};
+    if (!rules.closed()) order = 2;
+
+    std::vector<std::vector<Pin>> ways;
+    for (std::uint32_t periods = 1; periods < order; ++periods) {
+        std::vector<Pin> all = pins;
+        for (std::size_t at = 0; all.size() < order * pins.size(); ++at) {
+            const auto [position, vertex] = all[at];
+            all.push_back(
+                {rules.closed() ? (position + size / order * periods) % size : size - 1 - position, image[vertex]});
+        }
+        if (!sort_pins(all)) continue;
+        std::erase_if(all, [&](Pin pin) { return pin.position * order >= size; });
+        ways.push_back(std::move(all));
+    }
+    return ways;
+}
+
 /// Problems that have a tour exactly if the rules do, except that a tour which must not close may.
 std::vector<Problem> cases_of(const Rules& rules) {
     std::vector<Problem> cases;
@@ -36,8 +66,13 @@ std::vector<Problem> cases_of(const Rules& rules) {
         const Pin first = pins.front();
         for (Pin& pin : pins) pin.position -= first.position;
         const auto neighbours = adjacency(*graph);
-        for (const Vertex second : neighbours[first.vertex]) add(cycles_read_from(*graph, first.vertex, second, pins));
-    } else if (auto paths = with_pins(as_paths(*graph), pins)) {
+        for (const std::vector<Pin>& early : earliest_pins(rules, *graph, pins)) {
+            for (const Vertex second : neighbours[first.vertex])
+                add(cycles_read_from(*graph, first.vertex, second, early));
+        }
+    } else if (const auto early = earliest_pins(rules, *graph, pins); !early.empty()) {
+        auto paths = with_pins(as_paths(*graph), early.front());
+        if (!paths) return cases;
         for (const Square square : rules.kind == TourKind::not_closed ? graph->squares : std::vector<Square>()) {
             const Vertex vertex = vertex_at(*graph, square);
             if (rules.first() && rules.board.is_move(square, *rules.first())) paths->may_end[vertex] = false;

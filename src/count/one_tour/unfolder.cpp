@@ -5,13 +5,14 @@
 
 #include "board/check.hpp"
 #include "board/graph/group.hpp"
+#include "count/terms/paths.hpp"
 #include "count/terms/sum.hpp"
 #include "search/solve/links.hpp"
 
 namespace ktour::counting {
 namespace {
 
-/// The tours of a problem's graph, whatever their ends.
+/// The tours of a problem's graph that meet its pins, whatever their ends.
 Question question_of_graph(const Problem& problem) {
     std::vector<std::string> names;
     for (const Square square : problem.squares) names.push_back(std::to_string(square));
@@ -23,6 +24,7 @@ Question question_of_graph(const Problem& problem) {
     }
     Question question{Board::graph(std::move(names), edges), problem.is_cycle ? TourKind::closed : TourKind::any};
     question.required = std::move(required);
+    for (const auto [position, vertex] : problem.pins) question.steps.push_back({position + 1, vertex});
     return question;
 }
 
@@ -82,13 +84,22 @@ std::optional<std::vector<Square>> Unfolder::unfolded(std::span<const Square> or
 }
 
 search::Solver folded_heuristics(const Rules& rules, search::Effort& effort, Random& random) {
-    if (!can_fold(rules)) return {};
+    const Unfolder unfolder(rules);
+    Rules foldable = rules;
+    if (!can_fold(rules)) foldable.pins.clear();
     std::vector<std::pair<Problem, Question>> folds;
-    for (auto& [problem, factor] : symmetric_tours(rules, {}).summands) {
-        if (factor > 0 && problem.pins.empty()) folds.emplace_back(problem, question_of_graph(problem));
+    for (auto& [problem, factor] : symmetric_tours(foldable, {}).summands) {
+        // A cycle goes round its folded cycle several times. Whether a pin is met in the right round is left to chance.
+        for (const auto [step, square] : problem.is_cycle ? rules.pins : std::vector<StepNumber>()) {
+            for (const Permutation& image : unfolder.group()) {
+                if (std::ranges::binary_search(problem.squares, image[square]))
+                    problem.pins.push_back({(step - 1) % problem.size(), vertex_at(problem, image[square])});
+            }
+        }
+        if (factor > 0 && sort_pins(problem.pins)) folds.emplace_back(problem, question_of_graph(problem));
     }
     if (folds.empty()) return {};
-    return [folds = std::move(folds), unfolder = Unfolder(rules), &effort, &random](std::uint64_t steps) {
+    return [folds = std::move(folds), unfolder, &effort, &random](std::uint64_t steps) {
         // By judgement: a turn tries at least this many folds and ends, and at most its square.
         constexpr std::uint64_t tries = 8;
         search::Finding finding;

@@ -38,7 +38,7 @@ private:
 
 /// Finds one symmetric tour of a large board. The folded board is a graph like any other, so the heuristics find a tour
 /// of that, which is then unfolded; if it comes apart, they try again. The solver proves nothing, and it is empty for a
-/// tiny board or with step numbers in mid-tour. The arguments must outlive it.
+/// tiny board. The arguments must outlive it.
 search::Solver folded_heuristics(const Rules& rules, search::Effort& effort, Random& random);
 
 }  // namespace ktour::counting

@@ -20,7 +20,8 @@ std::optional<Problem> if_it_has_ends(Problem problem) {
     return problem;
 }
 
-/// Sorts the pins by position, and returns false if two clash.
+}  // namespace
+
 bool sort_pins(std::vector<Pin>& pins) {
     std::ranges::sort(pins, {}, [](Pin pin) { return std::pair(pin.vertex, pin.position); });
     pins.erase(std::unique(pins.begin(), pins.end()), pins.end());
@@ -28,8 +29,6 @@ bool sort_pins(std::vector<Pin>& pins) {
     std::ranges::sort(pins, {}, &Pin::position);
     return std::ranges::adjacent_find(pins, {}, &Pin::position) == pins.end();
 }
-
-}  // namespace
 
 std::vector<Pin> pins_of(const Rules& rules, const Problem& problem) {
     std::vector<Pin> pins;

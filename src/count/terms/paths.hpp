@@ -14,6 +14,9 @@
 
 namespace ktour::counting {
 
+/// Sorts the pins by position, and returns false if two clash.
+bool sort_pins(std::vector<Pin>& pins);
+
 /// The rules' pins, in the vertices of a problem on all of the board's squares.
 std::vector<Pin> pins_of(const Rules& rules, const Problem& problem);
 

@@ -73,6 +73,28 @@ TEST(Splice, DoesWhatAMapOfMatesDoes) {
     check_splices<Wide>();
 }
 
+TEST(PatternTest, RulesOutOnlyRangesInWhichNoPatternPasses) {
+    constexpr VertexSlot slots = 3;
+    Random random(1);
+    int ruled_out = 0;
+    for (int trial = 0; trial < 100; ++trial) {
+        PatternTest test;
+        for (VertexSlot slot = 0; slot < slots; ++slot) {
+            const auto least = static_cast<int>(random.below(3));
+            test.require(slot, least, least + static_cast<int>(random.below(3 - least)));
+        }
+        for (Pattern low = 0; low < in_slot(slots, 1); ++low) {
+            bool any_passes = false;
+            for (Pattern high = low; high < in_slot(slots, 1); ++high) {
+                any_passes |= test(high);
+                ASSERT_FALSE(any_passes && test.rules_out(low, high)) << low << ' ' << high;
+                ruled_out += low < high && test.rules_out(low, high) ? 1 : 0;
+            }
+        }
+    }
+    EXPECT_GT(ruled_out, 10'000);
+}
+
 TEST(Rank, NumbersAllPairings) {
     for (unsigned ends = 2; ends <= 24; ends += 2) {
         ASSERT_EQ(rank_limit(ends), ends == 6 ? 16 : (ends - 1) * rank_limit(ends - 2));

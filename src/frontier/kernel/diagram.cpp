@@ -29,6 +29,11 @@ struct Shift {
             return static_cast<std::int64_t>(pattern + change) < static_cast<std::int64_t>(bound);
         });
     }
+
+    bool rules_out(Patterns some) const {
+        return test.rules_out(some.front(), some.back()) ||
+               bounds.rules_out(some.front() + change, some.back() + change);
+    }
 };
 
 /// Above every pattern.
@@ -111,10 +116,13 @@ void images_between(const Loops& loops, std::span<const Shift> shifts, Patterns 
                     std::vector<Pattern>& found) {
     std::vector<std::size_t> ends;
     for (const Shift shift : shifts) {
-        const Patterns sources(shift.first_reaching(layer, low), shift.first_reaching(layer, high));
+        Patterns sources(shift.first_reaching(layer, low), shift.first_reaching(layer, high));
         const std::size_t before = found.size();
-        for (std::size_t from = 0; from < sources.size(); from += patterns_per_task) {
-            const Patterns batch = sources.subspan(from, std::min(patterns_per_task, sources.size() - from));
+        // Long stretches may have no image at all. No sample shows them, so one task would be left to read them all.
+        for (Patterns batch; !sources.empty(); sources = sources.subspan(batch.size())) {
+            batch = sources;
+            while (batch.size() > patterns_per_task && !shift.rules_out(batch)) batch = batch.first(batch.size() / 2);
+            if (shift.rules_out(batch)) continue;
             const std::size_t size = found.size();
             found.resize(size + batch.size() + loop_slack);
             found.resize(size + loops.images(batch, shift.test, shift.change, shift.bounds, &found[size]));

@@ -78,6 +78,13 @@ public:
         return misses == 0;
     }
 
+    /// Whether every pattern from `low` to `high` fails, in the top slots that they all share.
+    bool rules_out(Pattern low, Pattern high) const {
+        Pattern misses = 0;
+        add_misses(low, misses);
+        return (std::bit_width(misses) + 1) / 2 > (std::bit_width(low ^ high) + 1) / 2;
+    }
+
     /// Sets a bit for each bound that is not met, of one pattern or of a vector of them.
     template <class Words>
     [[gnu::always_inline]] void add_misses(const Words& patterns, Words& misses) const {

@@ -20,58 +20,58 @@ namespace ktour::frontier {
 /// Fitted by bench/forecast_fit to measured layers of whole counts and of parts. No stored file depends on them.
 struct ForecastFit {
     /// A degree that this share of all tours has at a vertex is possible in half of the patterns.
-    double rare_degree = 0.0101;
+    double rare_degree = 0.00739;
     /// How far the edges within a colour let a pattern stray from the balance of the colours.
-    double colour_slack = 4.27;
+    double colour_slack = 5.51;
 
     /// The logarithm of the ways to cover what lies behind a frontier: for each edge, times the variance of its use;
     /// for each square behind, times log(1 + `freedom_scale` times the sum of its edges' variances); for each on the
     /// frontier; and times the logarithm of the share that a part's digits leave.
-    double covers_per_edge = 3.94;
-    double covers_per_square = -0.508;
-    double freedom_scale = 17.6;
-    double covers_per_width = -0.655;
-    double covers_of_digits = 0.658;
+    double covers_per_edge = 2.76;
+    double covers_per_square = -0.298;
+    double freedom_scale = 28;
+    double covers_per_width = -0.706;
+    double covers_of_digits = 0.36;
 
     /// The share of the possible patterns that occur, as a logistic curve of the logarithm of the covers for each.
-    double fill_base = 1.11;
-    double fill_slope = 0.25;
+    double fill_base = 3.04;
+    double fill_slope = 0.327;
     /// The patterns that a sweep reaches, and those that lead to a tour, for each that occurs.
-    double reached = 2.39;
-    double live = 2.03;
+    double reached = 2.23;
+    double live = 1.63;
     /// How much of what symmetry spares at the cut is spared in a layer, for each of the next digits that is unsettled.
-    double spared_unsettled = 0.844;
+    double spared_unsettled = 0.809;
 
     /// The logarithm of a pattern's states, if it had pairings without end.
-    double states_base = 0.0406;
-    double states_per_path = 0.514;
-    double states_by_covers = 0.434;
-    double states_by_patterns = 0.0947;
-    double states_by_squares = 0.573;
+    double states_base = 0.0552;
+    double states_per_path = 0.862;
+    double states_by_covers = 0.652;
+    double states_by_patterns = 0.317;
+    double states_by_squares = 0.642;
     /// Paths that cannot cross have this many times more pairings, for each path, if a tour has ends.
-    double planar_with_ends = 1.77;
+    double planar_with_ends = 1.59;
 
     /// The bits of a layer's largest count.
-    double bits_base = 10.1;
-    double bits_by_covers = 0.81;
-    double bits_per_width = -0.976;
+    double bits_base = 14.4;
+    double bits_by_covers = 0.997;
+    double bits_per_width = -1.09;
     /// Of a state with a short count.
-    double bytes_per_bit = 0.053;
+    double bytes_per_bit = 0.049;
 
     /// Nanoseconds of one core. All but those of the step and the join are for each edge of the stage, and for
     /// `spare_edges` more.
-    double spare_edges = 1.02;
-    double per_step = 11800;
-    double per_reached_pattern = 1.09;
-    double per_live_pattern = 14.5;
-    double per_pattern = 25.7;
-    double per_state = 0.154;
-    double per_long_state = 4.51;
-    double per_long_bit = 0.00429;
-    double per_joined_state = 3.84;
-    double per_reflected_state = 16;
+    double spare_edges = 0.929;
+    double per_step = 6550;
+    double per_reached_pattern = 1.82;
+    double per_live_pattern = 13.8;
+    double per_pattern = 21.9;
+    double per_state = 0.107;
+    double per_long_state = 2.18;
+    double per_long_bit = 0.00546;
+    double per_joined_state = 3.21;
+    double per_reflected_state = 16.4;
     /// Large layers leave the cache. Their steps take this share longer, times log(1 + megabytes).
-    double slowdown = 0.117;
+    double slowdown = 0.197;
 };
 
 /// Symmetry is judged by so many digits beyond a part's own.

@@ -180,7 +180,7 @@ private:
         const bool has_order = term.split.has_value();
         if (!has_order) {
             term.graph = cycle_graph(sum_.terms.all()[term.source].problem);
-            term.split = frontier::unsplit(frontier::choose_order(term.graph.value(), run_, plan_->variant));
+            term.split = frontier::whole_plan(term.graph.value(), run_, plan_->variant);
         }
         Stash* stash = options_.checkpointer != nullptr ? options_.checkpointer->stash() : nullptr;
         Count answer = frontier::count_whole(*term.graph, *term.split, run_, on_progress, stash);

@@ -129,7 +129,7 @@ frontier::GraphPlan plan_graph(const Graph& graph, Run& run, const PlanningOptio
     if (options.may_split && (options.split.least_parts > 1 || frontier::is_worth_splitting(graph, run))) {
         if (auto split = frontier::choose_split(graph, run, options.split)) return std::move(*split);
     }
-    return frontier::unsplit(frontier::choose_order(graph, run, options.split.variant));
+    return frontier::whole_plan(graph, run, options.split.variant);
 }
 
 records::Plan plan_sum(const CountSum& sum, Run& run, PlanningOptions options, Cost& cost) {

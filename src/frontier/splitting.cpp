@@ -204,6 +204,19 @@ std::vector<Order> best_schedules(const Graph& graph, const std::vector<Order>& 
 
 }  // namespace
 
+GraphPlan whole_plan(const Graph& graph, Run& run, std::uint32_t variant) {
+    if (variant != 0) return unsplit(choose_order(graph, run, variant));
+    // The search's model takes the diagonal of the wazir's 16x16 for a little better than the middle row, where it
+    // costs twice as much. The forecast knows better, but for a small count it would take longer than it saves.
+    constexpr double least_forecast_states = 1e6;
+    std::vector<Order> orders = good_orders(graph, run);
+    if (orders.size() == 1 || orders.front().states < least_forecast_states) return unsplit(std::move(orders.front()));
+    const Forecaster forecaster(graph);
+    std::vector<double> seconds(orders.size());
+    run.for_each(orders.size(), [&](std::size_t at) { seconds[at] = forecaster.of(orders[at]).seconds; });
+    return unsplit(std::move(orders[std::ranges::min_element(seconds) - seconds.begin()]));
+}
+
 bool is_worth_splitting(const Graph& graph, Run& run) {
     // These only save the look at an order: a graph with fewer edges is small, and one with more vertices is a strip or
     // hopeless. So is a count of 300 years. A random graph of 115 edges was measured to take 3 s.

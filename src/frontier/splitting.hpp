@@ -25,6 +25,9 @@ struct SplitOptions {
     bool may_share_ends = true;
 };
 
+/// For a graph that is counted whole.
+GraphPlan whole_plan(const Graph& graph, Run& run, std::uint32_t variant);
+
 /// Whether a graph is neither a small job nor a hopeless one, nor a strip, whose parts would each repeat nearly all of
 /// the work. This takes a moment only.
 bool is_worth_splitting(const Graph& graph, Run& run);

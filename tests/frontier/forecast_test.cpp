@@ -79,6 +79,22 @@ TEST(Forecast, SparesNothingWithoutSymmetryThoughSomeDegreesCannotOccur) {
     EXPECT_GT(impossible, 0U);
 }
 
+TEST(Forecast, ChoosesTheCutWithFewerStatesWhereTheModelOfTheSearchErrs) {
+    ktour::Run run({.threads = 1});
+    const Graph graph =
+        cycle_graph(move_graph(Rules({Board(14, 14, Piece::parse("wazir")), TourKind::closed})).value()).value();
+    const auto peak_bytes = [&](const Order& order) {
+        const std::size_t sweeps = order.twin ? 1 : 2;
+        const Halves halves(graph, order, sweeps);
+        Workspace space(run, graph.size());
+        Fronts fronts = first_fronts(space.context, sweeps);
+        const Meetings meetings(space.context, halves, {}, fronts);
+        meetings.count(space.context, meetings.patterns(), fronts, [](double) {});
+        return space.budget.peak();
+    };
+    EXPECT_LT(peak_bytes(whole_plan(graph, run, 0).order), peak_bytes(choose_order(graph, run)));
+}
+
 TEST(Forecast, KnowsThatADenseGraphIsLargeThoughItsCutIsNarrow) {
     std::vector<Place> places;
     std::vector<Edge> edges;

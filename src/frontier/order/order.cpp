@@ -91,7 +91,7 @@ public:
         if (variant != 0) group_.resize(1);
     }
 
-    Order best(const CutReview& review) {
+    std::vector<Order> best(const CutReview& review) {
         try_cuts();
         if (const CutChange change = review ? review(candidates_.front().order) : nullptr) {
             const std::vector<OrderedCut> before = std::exchange(candidates_, {});
@@ -99,23 +99,27 @@ public:
             for (OrderedCut& candidate : in_parallel(before.size(), changed)) consider(std::move(candidate));
         }
         refine_finalists();
-        // A variant takes another cut too, if there is one that is not much worse.
         constexpr double tolerance = 4;
-        const auto is_good = [&](const OrderedCut& one) {
-            return !one.order.too_wide() && one.order.states <= tolerance * candidates_.front().order.states;
+        std::vector<Order> orders = taken_orders();
+        const auto is_good = [&](const Order& one) {
+            return !one.too_wide() && one.states <= tolerance * orders.front().states;
         };
-        const auto choices = std::max<std::size_t>(std::ranges::count_if(candidates_, is_good), 1);
-        return std::move(candidates_[variant_ % choices].order);
+        orders.resize(std::max<std::size_t>(std::ranges::count_if(orders, is_good), 1));
+        return orders;
     }
 
     std::vector<Order> finalists() {
         try_cuts();
+        return taken_orders();
+    }
+
+private:
+    std::vector<Order> taken_orders() {
         std::vector<Order> orders;
         for (OrderedCut& candidate : candidates_) orders.push_back(std::move(candidate.order));
         return orders;
     }
 
-private:
     void try_cuts() {
         const auto try_half = [&](const std::vector<Vertex>& half) {
             consider(ordered(cut_around(graph_, model_, half, group_)));
@@ -259,8 +263,11 @@ Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, s
 }
 
 Order choose_order(const Graph& graph, Run& run, std::uint32_t variant, const Fit& fit, const CutReview& review) {
-    return OrderSearch(graph, run, variant, fit, 1).best(review);
+    std::vector<Order> orders = OrderSearch(graph, run, variant, fit, 1).best(review);
+    return std::move(orders[variant % orders.size()]);
 }
+
+std::vector<Order> good_orders(const Graph& graph, Run& run) { return OrderSearch(graph, run, 0, {}, 1).best({}); }
 
 std::vector<Order> rough_orders(const Graph& graph, Run& run, double effort, bool with_symmetry) {
     return OrderSearch(graph, run, with_symmetry ? 0 : 1, {}, effort).finalists();

@@ -52,8 +52,11 @@ Order order_around(const Graph& graph, const SizeModel& model, const Cut& cut, s
 using CutChange = std::function<Cut(const Cut&)>;
 using CutReview = std::function<CutChange(const Order& best)>;
 
-/// The order of a graph that is counted whole. Variant 0 is the best that was found. The others disturb the model, each
-/// in its own way, and use no symmetry.
+/// The best order that the search finds for a whole graph, and those of other cuts that are not much worse, best first.
+std::vector<Order> good_orders(const Graph& graph, Run& run);
+
+/// Variant 0 is the first of those. The others disturb the model, each in its own way, use no symmetry, and take
+/// another cut if there is a good one.
 Order choose_order(const Graph& graph, Run& run, std::uint32_t variant = 0, const Fit& fit = {},
                    const CutReview& review = {});
 

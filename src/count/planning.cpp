@@ -203,10 +203,12 @@ Probed probe(records::Plan& plan, Run& run, Seconds effort) {
             std::ranges::lower_bound(line, place * line.back().first, {}, [](const auto& entry) {
                 return entry.first;
             })->second;
+        const Seconds before = brief.elapsed();
         const auto [ratio, is_finished] =
             known.contains(piece) ? std::pair(known[piece], true) : measured_over_predicted(plan, piece, brief);
         run.throw_if_stopping();
-        if (is_finished || ratios.empty()) ratios.push_back(ratio);
+        // A probe that was cut short says little. But if it has had most of the time, the others may be the odd ones.
+        if (is_finished || ratios.empty() || before < effort / 2) ratios.push_back(ratio);
         if (!is_finished) break;
         known[piece] = ratio;
         run.set_progress(brief.elapsed() / effort);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "count/method.hpp"
+#include "count/planning.hpp"
 #include "records/checkpoint.hpp"
 #include "records/plan.hpp"
 #include "records/sealed_json.hpp"
@@ -113,6 +114,30 @@ TEST(Plans, AnAlteredOrderIsRefusedOrGivesTheSameCount) {
     }
     EXPECT_GT(refused, 300U);
     EXPECT_LT(refused, 400U);
+}
+
+TEST(Probe, OneEmptyPartDoesNotSpeakForThoseThatAreTooLongToFinish) {
+    ktour::Run run({.threads = 1, .memory = 1 << 30});
+    const counting::CountSum sum = counting::count_sum({{9, 10}, TourKind::closed}, Breakdown::none, run);
+    counting::Cost cost;
+    records::Plan plan = counting::plan_sum(sum, run, {{.seconds = 0.05}}, cost);
+    // The first probe goes to the middle of the work, so a part that symmetry spares is said to lie there.
+    frontier::GraphPlan& split = plan.terms.at(0).split.value();
+    const double all = split.work_of({});
+    frontier::SizedPart* spared = nullptr;
+    double imbalance = all;
+    for (double before = 0; frontier::SizedPart & part : split.parts) {
+        if (part.work == 0 && std::abs(all - 2 * before) <= imbalance) {
+            imbalance = std::abs(all - 2 * before);
+            spared = &part;
+        }
+        before += static_cast<double>(part.work);
+    }
+    ASSERT_NE(spared, nullptr);
+    spared->work = frontier::stored_figure(imbalance + all / 10);
+    const double predicted = plan.seconds();
+    EXPECT_GE(counting::probe(plan, run, counting::probe_time(plan, run) / 25).probes, 1U);
+    EXPECT_GT(plan.seconds(), predicted / 10);
 }
 
 }  // namespace

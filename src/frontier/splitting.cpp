@@ -254,6 +254,7 @@ std::optional<GraphPlan> choose_split(const Graph& graph, Run& run, const SplitO
     constexpr std::size_t least_cheap_parts = 8;
     constexpr std::size_t most_cuts = 8;
     constexpr std::size_t most_finalists = 5;
+    constexpr double second_annealing_share = 0.01;
 
     const Order straight = rough_orders(graph, run, 0, options.with_symmetry).front();
     if (straight.is_strip()) return std::nullopt;
@@ -287,17 +288,27 @@ std::optional<GraphPlan> choose_split(const Graph& graph, Run& run, const SplitO
     // A longer annealing only finds the errors of its model. What time is left goes to the digits.
     const double annealing = std::min(seconds, longest_usual_search);
     const auto moves = static_cast<std::uint64_t>(annealing / seconds_per_schedule_move);
-    std::vector<Order> orders =
-        best_schedules(graph, cuts, cuts.front().peak_states / parts, moves, scramble(options.variant), run);
-    keep_good(orders, most_finalists);
-    std::ranges::copy(early, std::back_inserter(orders));
-    if (orders.empty()) return std::nullopt;
+    const auto annealed_for = [&](double so_many_parts) {
+        std::vector<Order> orders = best_schedules(graph, cuts, cuts.front().peak_states / so_many_parts, moves,
+                                                   scramble(options.variant), run);
+        keep_good(orders, most_finalists);
+        return orders;
+    };
     // Orders that the search's model cannot tell apart differ by half in their forecasts.
-    std::vector<GraphPlan> splits(orders.size());
-    run.for_each(splits.size(),
-                 [&](std::size_t at) { splits[at] = with_parts(graph, forecaster, orders[at], options, run); });
-    std::ranges::stable_sort(splits, {}, &GraphPlan::seconds);
-    splits.resize(std::min(splits.size(), most_finalists));
+    std::vector<GraphPlan> splits;
+    const auto consider = [&](const std::vector<Order>& orders) {
+        splits.resize(splits.size() + orders.size());
+        run.for_each(orders.size(), [&](std::size_t at) {
+            splits.rbegin()[at] = with_parts(graph, forecaster, orders.rbegin()[at], options, run);
+        });
+        std::ranges::stable_sort(splits, {}, &GraphPlan::seconds);
+        splits.resize(std::min(splits.size(), most_finalists));
+    };
+    consider(annealed_for(parts));
+    consider(early);
+    if (splits.empty()) return std::nullopt;
+    // Some boards do better with orders that are made for smaller parts: closed 9x10 by a quarter.
+    if (annealing < second_annealing_share * splits.front().seconds()) consider(annealed_for(2 * parts));
     run.for_each(splits.size(), [&](std::size_t at) {
         improve_digits(graph, forecaster, splits[at], options, (seconds - annealing) / most_finalists, run);
     });

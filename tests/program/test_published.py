@@ -37,9 +37,10 @@ def test_the_records_add_up_to_the_published_counts(ktour, board, tours, run):
     assert f"{tours:,}" in (RESULTS / "records" / "README.md").read_text()
 
 
-def test_both_runs_of_9x9_give_the_number_that_the_pages_state(ktour):
-    tours = total_of(ktour, "9x9/a")
-    assert total_of(ktour, "9x9/b") == tours
+@pytest.mark.parametrize("board", ["9x9", "10x10-closed"])
+def test_both_runs_give_the_number_that_the_pages_state(ktour, board):
+    tours = total_of(ktour, f"{board}/a")
+    assert total_of(ktour, f"{board}/b") == tours
     for page in (RESULTS / "records" / "README.md", RESULTS.parent / "README.md"):
         assert f"{tours:,}" in page.read_text()
 
@@ -59,10 +60,9 @@ def test_burnsides_sum_for_9x9_is_whole(ktour):
     assert (undirected + int(SMALL_BOARDS["9x9 --symmetric half-turn --undirected"])) % 8 == 0
 
 
-def test_closed_10x10_has_the_stated_number_and_a_whole_burnside_sum(ktour):
+def test_burnsides_sum_for_closed_10x10_is_whole(ktour):
     """A class with a quarter turn has two tours, and each of those is fixed by both quarter turns."""
     tours = total_of(ktour, "10x10-closed/a")
-    assert f"{tours:,}" in (RESULTS / "records" / "README.md").read_text()
     half_turn = int(SMALL_BOARDS["10x10 --closed --symmetric half-turn --undirected"])
     assert (tours + half_turn + 2 * 2 * 415_902) % 8 == 0  # Marlow, in pre-fascicle 8A
 
@@ -83,12 +83,6 @@ def test_a_few_shards_and_random_tours_give_the_total_of_all_shards(ktour):
     tours = ktour("sample 9x10 --closed --method walk -n 3000 --seed 1 --notation index")
     low, high = map(float, re.search(r"tours: .*from (.*) to (.*)", estimate(records, tours).stdout).groups())
     assert low < total_of(ktour, "9x10-closed/b") < high < 1.3 * low
-
-
-def test_the_shards_of_the_second_run_of_closed_10x10_bear_out_the_first(ktour):
-    tours = ktour("sample 10x10 --closed --method walk -n 5000 --seed 2 --notation index")
-    found = re.search(r"tours: (.*?),", estimate((RESULTS / "records" / "10x10-closed/b").glob("*.json"), tours).stdout)
-    assert float(found[1]) == pytest.approx(total_of(ktour, "10x10-closed/a"), rel=0.1)
 
 
 def test_one_slow_shard_does_not_put_the_lower_bound_below_the_time_spent(ktour):

@@ -95,10 +95,9 @@ double seconds_to_number(const ListJob& job, Listing& listing, double tours) {
     const Seconds began = run.elapsed();
     double seconds = 0;
     double rate = 0;  // of the last count: its time over the square root of its tours, which changes little
-    const auto pretend = [&](const Question& question, double guess) -> std::optional<Count> {
+    const auto pretend = [&](const counting::CountSum& sum, double guess) -> std::optional<Count> {
         const Seconds asked = run.elapsed();
         const std::string refusal = asked > began + planning_time ? "" : refusal_of([&] {
-            const counting::CountSum sum = counting::count_sum(question, Breakdown::none, run);
             const auto method = counting::fresh_method(sum, {}, {}, run);
             counting::check_feasible(*method, run, {});
             const double predicted = method->wall_seconds();

@@ -7,6 +7,7 @@
 // to the caller's own function.
 #include "list/list.hpp"
 
+#include "count/choice.hpp"
 #include "count/count.hpp"
 #include "read/tour_reader.hpp"
 #include "records/checkpointed_writer.hpp"
@@ -20,9 +21,13 @@ namespace {
 listing::TourIndex index_after(std::uint64_t skip, listing::Listing& listing, Run& run) {
     listing::TourIndex index = listing.index();
     if (skip == 0) return index;
-    std::uint64_t skipped = index.skip_subtrees(skip, [&](const Question& question, double /*guess*/) {
+    std::uint64_t skipped = index.skip_subtrees(skip, [&](const counting::CountSum& sum, double /*guess*/) {
         std::optional<Count> found;
-        refusal_of([&] { found = count(question, {}, run).count; });
+        refusal_of([&] {
+            const auto method = counting::fresh_method(sum, {}, {}, run);
+            counting::check_feasible(*method, run, {});
+            found = counting::total_by(*method, sum, run);
+        });
         return found;
     });
     skipped += index.skip(skip - skipped);

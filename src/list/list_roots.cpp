@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "count/one_tour/tour_tree.hpp"
-#include "count/terms/terms.hpp"
 #include "system/fail.hpp"
 
 namespace ktour::listing {
@@ -83,31 +82,18 @@ TourBatch ListRoots::tours_of(std::span<const std::uint8_t> paths) const {
     return batch;
 }
 
-std::optional<Question> ListRoots::question_of(const search::Prefix& prefix) const {
-    const Problem& problem = roots_[prefix.problem].problem;
-    if (has_ties_ || !problem.pins.empty() || !problem.symmetries.empty() || (!rules_.closed() && !symmetries_.empty()))
-        return std::nullopt;
-    Rules rules = rules_;
-    rules.equivalence = Equivalence::directed;
-    rules.entry.reset();
-    rules.entry_is_last = false;
-    const auto pin = [&](std::uint32_t step, Vertex vertex) {
-        if (!rules.pinned(step)) rules.pins.insert(rules.pins.begin() + (step - 1), {step, squares_[vertex]});
-    };
-    const Vertex start = counting::first_start(problem);
-    pin(1, start);
-    if (rules.closed()) pin(2, adjacency(problem)[start].front());
-
-    Question question = rules.question();
-    for (const Square last : rules.closed() ? rules.board.moves(squares_[start]) : Neighbours()) {
-        if (last != rules.pinned(2) && !problem.may_end[vertex_at(problem, last)])
-            question.forbidden.push_back({squares_[start], last});
-    }
+std::optional<counting::CountSum> ListRoots::sum_of(const search::Prefix& prefix) const {
+    Problem problem = roots_[prefix.problem].problem;
+    if (has_ties_ || !problem.pins.empty() || !problem.symmetries.empty()) return std::nullopt;
+    // No question has just these tours. The sum's has them among others, and serves only to prove that there are none.
+    counting::CountSum sum{.question = {rules_.board, rules_.kind}, .constants = {0}};
     for (const search::Link link : prefix.links) {
         if (link.from == link.to) return std::nullopt;
-        question.required.push_back({squares_[link.from], squares_[link.to]});
+        find_edge(problem, link.from, link.to)->required = true;
+        sum.question.required.push_back({squares_[link.from], squares_[link.to]});
     }
-    return question;
+    sum.terms.add(std::move(problem), {{0, 1}});
+    return sum;
 }
 
 double ListRoots::paths_per_tour() const {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "board/symmetry.hpp"
+#include "count/terms/terms.hpp"
 #include "search/kernel.hpp"
 #include "system/run/run.hpp"
 #include "system/tour_batch.hpp"
@@ -30,8 +31,8 @@ public:
     /// The tours to write, of the paths that the search found in one root.
     TourBatch tours_of(std::span<const std::uint8_t> paths) const;
 
-    /// A question that has as many tours as the prefix, if there is one that the frontier engine might count.
-    std::optional<Question> question_of(const search::Prefix& prefix) const;
+    /// The number of the prefix's tours as a sum, if the frontier engine might count it.
+    std::optional<counting::CountSum> sum_of(const search::Prefix& prefix) const;
 
     /// Whether tours_of() may drop paths.
     bool has_ties() const { return has_ties_; }

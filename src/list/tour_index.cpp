@@ -31,8 +31,9 @@ constexpr std::uint64_t nodes_an_annealing_step = 256;
 constexpr std::uint64_t most_annealing_steps = 1 << 20;
 
 /// A subtree is skipped whole only if it has no more tours than are left to skip. It is not even counted if random
-/// walks put it at `plainly_more` times that.
+/// walks put it at `plainly_more` times that. Most are so much larger that a few walks show it.
 constexpr unsigned walks_a_guess = 1024;
+constexpr unsigned few_walks = 32;
 constexpr double plainly_more = 4;
 
 /// A listing that meets no tour in this many nodes has its branches counted before they are searched.
@@ -172,17 +173,18 @@ void TourIndex::forget_counts() {
     ends_.clear();
 }
 
-std::uint64_t TourIndex::skip_subtrees(std::uint64_t tours, const CountQuestion& count_question,
-                                       std::uint64_t searched) {
+std::uint64_t TourIndex::skip_subtrees(std::uint64_t tours, const SumCounter& count_sum, std::uint64_t searched) {
+    const auto check = [&] { run_.throw_if_stopping(); };
     std::uint64_t left = tours;
     while (left > searched && !ahead_.empty()) {
         const search::Prefix prefix = ahead_.back().prefix;
-        const std::optional<Question> question = roots_.question_of(prefix);
-        if (!question) break;
+        const auto sum = roots_.sum_of(prefix);
+        if (!sum) break;
         ahead_.pop_back();
-        const double guess = lister_.estimate(prefix, walks_a_guess, [&] { run_.throw_if_stopping(); }).tours;
-        const auto below =
-            guess <= plainly_more * static_cast<double>(left) ? count_question(*question, guess) : std::nullopt;
+        const double most = plainly_more * static_cast<double>(left);
+        double guess = lister_.estimate(prefix, few_walks, check).tours;
+        if (guess <= most * few_walks) guess = lister_.estimate(prefix, walks_a_guess, check).tours;
+        const auto below = guess <= most ? count_sum(*sum, guess) : std::nullopt;
         if (below && *below <= left) {
             left -= below->to_uint64().value();
         } else {

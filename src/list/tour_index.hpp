@@ -33,13 +33,12 @@ public:
     /// Begins such a survey, for two seconds at most, and predicts the time of all of it.
     double seconds_to_survey(std::uint64_t wanted);
 
-    /// Counts a question by the best engine, or gives nothing if none takes it. It is told a guess of the answer.
-    using CountQuestion = std::function<std::optional<Count>(const Question&, double guess)>;
+    /// Counts a sum by the best engine, or gives nothing if none takes it. It is told a guess of the answer.
+    using SumCounter = std::function<std::optional<Count>(const counting::CountSum&, double guess)>;
 
-    /// Drops whole subtrees that `count_question` counts, of at most `tours` tours in all, while more than `searched`
+    /// Drops whole subtrees that `count_sum` counts, of at most `tours` tours in all, while more than `searched`
     /// of those are left. Returns how many it has dropped.
-    std::uint64_t skip_subtrees(std::uint64_t tours, const CountQuestion& count_question,
-                                std::uint64_t searched = 4'000'000);
+    std::uint64_t skip_subtrees(std::uint64_t tours, const SumCounter& count_sum, std::uint64_t searched = 4'000'000);
 
     /// Drops the first so many tours, or all if they are fewer, and returns their number. The next is then number 0.
     /// Throws Error if that would take too long.

@@ -5,6 +5,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "count/choice.hpp"
 #include "count/count.hpp"
 #include "ktour/list.hpp"
 #include "list/listing.hpp"
@@ -40,9 +41,11 @@ void expect_found_by_number(const Question& question, const Tours& all, Random& 
     listing::Listing listing(Rules(question), run);
     listing::TourIndex index = listing.index();
     const std::size_t skip = random.below(all.size() + 1);
-    const auto count_question = [&](const Question& part, double) { return count(part, {}, run).count; };
+    const auto count_sum = [&](const counting::CountSum& sum, double) {
+        return counting::total_by(*counting::fresh_method(sum, {}, {}, run), sum, run);
+    };
     const std::size_t beyond = skip == all.size() ? 3 : 0;
-    const std::uint64_t counted = index.skip_subtrees(skip + beyond, count_question, random.below(2 * skip + 1));
+    const std::uint64_t counted = index.skip_subtrees(skip + beyond, count_sum, random.below(2 * skip + 1));
     ASSERT_EQ(counted + index.skip(skip + beyond - counted), skip);
     ASSERT_EQ(index.survey(1), skip < all.size() ? 1U : 0U);
     if (skip == all.size()) return;

@@ -107,7 +107,7 @@ void measure(const std::string& name, const Graph& graph, const Order& order, co
     try {
         Fronts fronts = first_fronts(context, sweeps);
         const Meetings meetings(context, halves, part, fronts);
-        json.update({{"reach", budget.leased() / sizeof(Pattern)}, {"forward", lap()}});
+        json.update({{"clusters", budget.leased() / sizeof(Cluster)}, {"forward", lap()}});
         since = Run::process_time();
         meetings.count(context, meetings.patterns(), fronts, [&](double) {
             const double seconds = lap();
@@ -165,7 +165,7 @@ struct Measured {
     Order order;
     double share = 1;
     std::array<std::vector<LayerForecast>, 2> layers;
-    double reached = 0;
+    double clusters = 0;
     double diagram_seconds = 0;
     /// Only if it was finished.
     std::optional<double> join_seconds;
@@ -182,7 +182,11 @@ Graph graph_in(const Json& json) {
 }
 
 Measured::Measured(const Json& json)
-    : name(json["name"]), part(json["part"]), graph(graph_in(json)), reached(json["reach"]), seconds(json["seconds"]) {
+    : name(json["name"]),
+      part(json["part"]),
+      graph(graph_in(json)),
+      clusters(json["clusters"]),
+      seconds(json["seconds"]) {
     json["cut"].get_to(order.cut);
     for (const Json& symmetry : json["sym"]) order.symmetries.push_back({symmetry[0], symmetry[1]});
     if (json.contains("twin")) order.twin = json["twin"].get<Permutation>();
@@ -237,13 +241,13 @@ double add_errors(const Measured& job, std::vector<double>& errors) {
             add(std::exp(said.paths), std::exp(real.paths), own * 0.7);
         }
         for (const LayerForecast& said : layers) {
-            sum.reached += said.reached;
+            sum.clusters += said.clusters;
             sum.diagram_seconds += said.diagram_seconds;
         }
         sum.join_seconds += layers.back().join_seconds;
     }
     if (job.join_seconds) {
-        add(sum.reached, job.reached, 0.5);
+        add(sum.clusters, job.clusters, 0.5);
         add(sum.diagram_seconds, job.diagram_seconds, 0.5);
         add(sum.join_seconds + job.seconds / 10, *job.join_seconds + job.seconds / 10, 1);
     }

@@ -43,9 +43,11 @@ public:
         share.words += size;
         return std::exchange(share.free, share.free.subspan(size)).first(size);
     }
-    std::span<const std::uint64_t> keep(unsigned worker, std::span<const std::uint64_t> words) {
-        std::ranges::copy(words, reserve(worker, words.size()));
-        return keep(worker, words.size());
+    /// A copy of whole words.
+    std::span<const std::byte> keep(unsigned worker, std::span<const std::byte> bytes) {
+        const std::size_t words = bytes.size() / sizeof(std::uint64_t);
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(reserve(worker, words)));
+        return std::as_bytes(keep(worker, words));
     }
 
     std::size_t words() const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "frontier/kernel/layer.hpp"
 #include "frontier/kernel/states.hpp"
 
 namespace ktour::frontier {
@@ -43,11 +44,15 @@ class Forecaster::SideWalk {
 public:
     SideWalk(const Forecaster& of, const Order& order, unsigned side, const Part& part)
         : of_(of), order_(order), digits_(part.size()), vertices_(of.graph_.size()) {
+        std::vector<Edge> edges;
         for (const Stage& stage : order.sides[side]) {
             for (const EdgeId edge : stage.edges) {
+                edges.push_back(graph_.edges[edge]);
                 for (const Vertex end : {stage.vertex, graph_.across(edge, stage.vertex)}) ++vertices_[end].edges_left;
             }
         }
+        // Half of a torus is a tube, in which paths cannot cross either.
+        is_planar_ = of.is_planar_ || (!graph_.is_laid_out && is_planar(graph_, edges));
         for (std::size_t digit = 0; digit < part.size(); ++digit)
             vertices_[order.cut.rbegin()[digit]].degree = side == 0 ? part[digit] - '0' : '2' - part[digit];
     }
@@ -91,7 +96,7 @@ public:
             spared *= vertices_[order_.cut.rbegin()[digit]].edges_left > 0 ? fit_.spared_unsettled : 1;
 
         LayerForecast layer{
-            .reached = possible * fill * fit_.reached,
+            .clusters = possible * fill * fit_.clusters,
             .patterns = possible * fill * fit_.live * (1 - spared),
             .bits = std::max(fit_.bits_base + fit_.bits_by_covers * log_covers_ + fit_.bits_per_width * width, 1.0)};
         const double log_states = fit_.states_base + fit_.states_by_covers * (log_ways - portable_log(fill)) +
@@ -106,7 +111,7 @@ public:
             layer.states += states;
             layer.paths += states * paths;
             // Beyond six ends, few of the ranks are pairings that do not cross.
-            sparse += states * (of_.is_planar_ && paths > 3 ? 1 : 1 - density);
+            sparse += states * (is_planar_ && paths > 3 ? 1 : 1 - density);
         }
         layer.paths /= layer.states + 1e-9;
         price(layer, sparse, static_cast<double>(stage.edges.size()));
@@ -169,7 +174,7 @@ private:
 
     /// The factor by which one more path multiplies the pairings: 1, 3, 15, 105, or Catalan's 1, 2, 5, 14.
     double pairings_gain(unsigned paths) const {
-        if (!of_.is_planar_) return 2 * paths - 1;
+        if (!is_planar_) return 2 * paths - 1;
         return (4.0 * paths - 2) / (paths + 1) *
                (paths > 2 && graph_.size() > graph_.squares() ? fit_.planar_with_ends : 1);
     }
@@ -182,8 +187,7 @@ private:
                       (layer.states - long_states) * (1 + fit_.bytes_per_bit * layer.bits) +
                       long_states * (6 + layer.bits * sizeof(CountDigit) / digit_bits);
         const double scale = 1e-9 * (edges + fit_.spare_edges);
-        layer.diagram_seconds =
-            scale * (layer.reached * fit_.per_reached_pattern + layer.patterns * fit_.per_live_pattern);
+        layer.diagram_seconds = scale * (layer.clusters * fit_.per_cluster + layer.patterns * fit_.per_live_pattern);
         layer.seconds = 1e-9 * fit_.per_step +
                         scale * (layer.patterns * fit_.per_pattern + (layer.states + 4 * sparse) * fit_.per_state +
                                  long_states * (fit_.per_long_state + layer.bits * fit_.per_long_bit));
@@ -211,6 +215,7 @@ private:
     const ForecastFit& fit_ = of_.fit;
     const Order& order_;
     std::size_t digits_;
+    bool is_planar_;
     std::vector<WalkedVertex> vertices_;
     std::vector<Vertex> frontier_;
     double retired_ = 0;
@@ -275,7 +280,7 @@ Forecast Forecaster::of(const Order& order, const Part& part, double share) cons
         LayerForecast before;
         for (const LayerForecast& layer : layers(order, side, part, share)) {
             all.seconds += layer.diagram_seconds + layer.seconds;
-            all.diagram_bytes += sizeof(Pattern) * (layer.reached + layer.patterns);
+            all.diagram_bytes += 1.5 * sizeof(Cluster) * layer.clusters;  // about half are live, and stored again
             all.state_bytes = std::max(all.state_bytes, waiting.bytes + before.bytes + layer.bytes);
             before = layer;
         }

@@ -20,58 +20,58 @@ namespace ktour::frontier {
 /// Fitted by bench/forecast_fit to measured layers of whole counts and of parts. No stored file depends on them.
 struct ForecastFit {
     /// A degree that this share of all tours has at a vertex is possible in half of the patterns.
-    double rare_degree = 0.00739;
+    double rare_degree = 0.0137;
     /// How far the edges within a colour let a pattern stray from the balance of the colours.
-    double colour_slack = 5.51;
+    double colour_slack = 3.48;
 
     /// The logarithm of the ways to cover what lies behind a frontier: for each edge, times the variance of its use;
     /// for each square behind, times log(1 + `freedom_scale` times the sum of its edges' variances); for each on the
     /// frontier; and times the logarithm of the share that a part's digits leave.
-    double covers_per_edge = 2.76;
-    double covers_per_square = -0.298;
-    double freedom_scale = 28;
-    double covers_per_width = -0.706;
-    double covers_of_digits = 0.36;
+    double covers_per_edge = 3.01;
+    double covers_per_square = -0.333;
+    double freedom_scale = 31.9;
+    double covers_per_width = -0.616;
+    double covers_of_digits = 0.46;
 
     /// The share of the possible patterns that occur, as a logistic curve of the logarithm of the covers for each.
-    double fill_base = 3.04;
-    double fill_slope = 0.327;
-    /// The patterns that a sweep reaches, and those that lead to a tour, for each that occurs.
-    double reached = 2.23;
-    double live = 1.63;
+    double fill_base = 3.15;
+    double fill_slope = 0.349;
+    /// The clusters that a sweep reaches, and the patterns that lead to a tour, for each pattern that occurs.
+    double clusters = 0.537;
+    double live = 2.27;
     /// How much of what symmetry spares at the cut is spared in a layer, for each of the next digits that is unsettled.
-    double spared_unsettled = 0.809;
+    double spared_unsettled = 0.788;
 
     /// The logarithm of a pattern's states, if it had pairings without end.
-    double states_base = 0.0552;
-    double states_per_path = 0.862;
-    double states_by_covers = 0.652;
-    double states_by_patterns = 0.317;
-    double states_by_squares = 0.642;
+    double states_base = 0.301;
+    double states_per_path = 0.583;
+    double states_by_covers = 0.622;
+    double states_by_patterns = 0.307;
+    double states_by_squares = 0.604;
     /// Paths that cannot cross have this many times more pairings, for each path, if a tour has ends.
-    double planar_with_ends = 1.59;
+    double planar_with_ends = 1.56;
 
     /// The bits of a layer's largest count.
-    double bits_base = 14.4;
-    double bits_by_covers = 0.997;
-    double bits_per_width = -1.09;
+    double bits_base = 13;
+    double bits_by_covers = 1.08;
+    double bits_per_width = -1.12;
     /// Of a state with a short count.
-    double bytes_per_bit = 0.049;
+    double bytes_per_bit = 0.0643;
 
     /// Nanoseconds of one core. All but those of the step and the join are for each edge of the stage, and for
     /// `spare_edges` more.
-    double spare_edges = 0.929;
-    double per_step = 6550;
-    double per_reached_pattern = 1.82;
-    double per_live_pattern = 13.8;
-    double per_pattern = 21.9;
-    double per_state = 0.107;
-    double per_long_state = 2.18;
-    double per_long_bit = 0.00546;
-    double per_joined_state = 3.21;
-    double per_reflected_state = 16.4;
+    double spare_edges = 1.46;
+    double per_step = 6250;
+    double per_cluster = 15;
+    double per_live_pattern = 2.45;
+    double per_pattern = 25.2;
+    double per_state = 0.272;
+    double per_long_state = 3.4;
+    double per_long_bit = 0.000498;
+    double per_joined_state = 4.63;
+    double per_reflected_state = 28;
     /// Large layers leave the cache. Their steps take this share longer, times log(1 + megabytes).
-    double slowdown = 0.197;
+    double slowdown = 0.018;
 };
 
 /// Symmetry is judged by so many digits beyond a part's own.
@@ -82,7 +82,7 @@ constexpr unsigned digits_ahead = 4;
 double unspared_share(const Halves& halves, const Part& part, unsigned more_digits = digits_ahead);
 
 struct LayerForecast {
-    double reached = 0;
+    double clusters = 0;
     double patterns = 0;
     double states = 0;
     /// The mean number of paths of a state.

@@ -71,20 +71,20 @@ StripCounter::StripCounter(const Context& context, const Strip& strip, std::uint
 
     // The patterns between columns grow until a column brings no new one.
     Layer reached(context.budget, std::array<Pattern, 1>{0});
-    std::vector<Layer> reachable;
+    std::vector<PackedLayer> reachable;
     for (std::size_t length = strip.shortest(), known = 0; length <= longest && known < reached.size(); ++length) {
         known = reached.size();
         reachable.clear();
         reachable = reachable_layers(context, steps_, reached);
-        reached = united(reached, shifted(reachable.back(), true));
+        reached = united(reached, shifted(unpacked(context, reachable.back()), true));
     }
 
     const std::vector<SweepStep> tail_steps = steps_of_tail(graph, strip);
     const auto tail_reachable = reachable_layers(context, tail_steps, std::array<Pattern, 1>{0});
-    const Layer ends(context.budget, tail_reachable.back());
+    const Layer ends = unpacked(context, tail_reachable.back());
     const auto is_dead = [&](Pattern pattern) { return !std::ranges::binary_search(reached, partner(pattern)); };
     tail_layer_ = {context.budget, Patterns(ends.begin(), std::remove_if(ends.begin(), ends.end(), is_dead))};
-    const auto tail_layers = live_layers(context, tail_steps, tail_reachable, tail_layer_);
+    const auto tail_layers = unpacked(context, live_layers(context, tail_steps, tail_reachable, tail_layer_));
     find_live_layers(reachable);
 
     meetings_ = {context.budget, tail_layer_.size()};
@@ -97,14 +97,14 @@ StripCounter::StripCounter(const Context& context, const Strip& strip, std::uint
     tail_ = advance_through(context, tail_steps, tail_layers, LayerTally::start(context, tail_layers.front()));
 }
 
-void StripCounter::find_live_layers(std::span<const Layer> reachable) {
+void StripCounter::find_live_layers(std::span<const PackedLayer> reachable) {
     Layer live(context_.budget, tail_layer_);
     std::ranges::reverse(live);
     for (Pattern& pattern : live) pattern = partner(pattern);
     for (std::size_t known = 0; layers_.empty() || known < live.size();) {
         known = live.size();
         layers_.clear();
-        layers_ = live_layers(context_, steps_, reachable, shifted(live, false));
+        layers_ = unpacked(context_, live_layers(context_, steps_, reachable, shifted(live, false)));
         live = united(live, layers_.front());
     }
     layers_.front() = std::move(live);

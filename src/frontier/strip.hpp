@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "frontier/kernel/diagram.hpp"
 #include "frontier/kernel/join.hpp"
 #include "ktour/board.hpp"
 
@@ -36,7 +37,7 @@ public:
 
 private:
     /// The patterns between columns that the tail completes, and those that lead to one, in `layers_`.
-    void find_live_layers(std::span<const Layer> reachable);
+    void find_live_layers(std::span<const PackedLayer> reachable);
     /// The tail's pattern for one of the sweep, or the reverse. A cycle leaves the joint's slot empty in both.
     Pattern partner(Pattern pattern) const {
         return complement(pattern, strip_.reach() * strip_.height + 1) - in_slot(0, strip_.is_cycle ? 2 : 0);

@@ -18,7 +18,8 @@ std::array<double, 2> errors_of(const Graph& graph, const Order& order, const Pa
     const Halves halves(graph, order, 2);
     Workspace space(run, graph.size());
     const Meetings meetings(space.context, halves, part, first_fronts(space.context, sweeps));
-    const auto sides = meetings.live_layers(space.context);
+    std::vector<std::vector<Layer>> sides;
+    for (const auto& side : meetings.live_layers(space.context)) sides.push_back(unpacked(space.context, side));
     LayerForecast real;
     LayerForecast said;
     for (unsigned side = 0; side < sweeps; ++side) {

@@ -96,7 +96,7 @@ TEST(Snapshot, AResumedCountTakesOnlyTheStepsThatAreLeft) {
 TEST(Snapshot, KeepsFinishedPassesAndNeverDropsOneThatHadMoreMemory) {
     const Problem problem = rectangle(6, 7);
     const Count expected = frontier_count(problem);
-    const Counting tight{.memory = frontier::overhead(1, problem.size() + 1) + (5 << 20)};
+    const Counting tight{.memory = frontier::overhead(1, problem.size() + 1) + (2 << 20)};
     const std::vector<Bytes> whole = saves_of(problem);
     const std::vector<Bytes> in_passes = saves_of(problem, tight);
     ASSERT_GT(in_passes.size(), 2 * whole.size());

@@ -139,9 +139,9 @@ std::vector<Permutation> automorphisms(const Graph& graph, const Interrupt& inte
     return group;
 }
 
-bool is_planar(const Graph& graph) {
+bool is_planar(const Graph& graph, std::span<const Edge> edges) {
     boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> moves(graph.squares());
-    for (const Edge& edge : graph.edges) {
+    for (const Edge& edge : edges) {
         if (!graph.is_joint(edge.b)) boost::add_edge(edge.a, edge.b, moves);
     }
     return boost::boyer_myrvold_planarity_test(moves);

@@ -55,7 +55,7 @@ std::optional<Graph> cycle_graph(const Problem& problem);
 /// laid out: its automorphisms, or a subgroup if they are many.
 std::vector<Permutation> automorphisms(const Graph& graph, const Interrupt& interrupt = {});
 
-/// Whether the squares and their moves can be drawn without crossings. The joints are left out.
-bool is_planar(const Graph& graph);
+/// Whether some of a graph's edges can be drawn without crossings. Those of the joints are left out.
+bool is_planar(const Graph& graph, std::span<const Edge> edges);
 
 }  // namespace ktour

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 #include <unordered_map>
 
 #include "board/graph/group.hpp"
@@ -64,11 +65,11 @@ Census::Census(const Graph& graph, const Order& order, const Rules& rules, Aim a
     if (halves_.times_counted() != 1) refuse_foreign_work();
     try {
         layers_ = Meetings(space_.context, halves_, {}, first_fronts(space_.context, 2)).live_layers(space_.context);
+        meetings_ = unpacked(space_.context, layers_[0].back());
+        for (const Clusters layer : layers_ | std::views::join)
+            is_wide_ |= std::ranges::any_of(unpacked(space_.context, layer), needs_wide, loose_ends);
     } catch (const OutOfRoom&) {
         refuse_for_memory(run);
-    }
-    for (const std::vector<Layer>& side : layers_) {
-        for (const Layer& layer : side) is_wide_ |= std::ranges::any_of(layer, needs_wide, loose_ends);
     }
 }
 
@@ -82,7 +83,7 @@ void Census::take(Pass& pass, const ScoreLimits& limits, const OnTour& visit) co
                        (flip_ == 0 ? conditions[*score_].least == INT64_MIN : conditions[*score_].most == INT64_MAX);
     const CensusTask task{steps_, limits, counts && !visit ? steps_.next_digit : 0, ranks ? field_.mask : 0, flip_};
     const auto sweep = [&](unsigned side, Patterns last) {
-        auto layers = live_layers(context, halves_.steps(side), layers_[side], last);
+        auto layers = unpacked(context, live_layers(context, halves_.steps(side), layers_[side], last));
         return ScoredSweep<Pairing>(context, task, side, std::move(layers), visit != nullptr);
     };
     std::vector<Pattern> complements(pass.meetings.rbegin(), pass.meetings.rend());
@@ -144,7 +145,7 @@ void Census::in_passes(Patterns meetings, const std::vector<Where>& wanted, cons
 }
 
 ValueCounts Census::survey(const std::vector<Part>& parts, const OnPass& on_pass, const OnTour& visit) {
-    const Patterns all = layers_[0].back();
+    const Patterns all = meetings_;
     std::vector<Pattern> own;
     for (const Part& part : parts) {
         const auto [lowest, beyond] = halves_.patterns_of(part);

@@ -68,8 +68,9 @@ private:
     PackedScores flip_ = aim_ == Aim::greatest ? field_.mask : 0;
     Halves halves_{graph_, steps_.order, 2};
     Workspace space_;
-    /// By side, the patterns that lead to a meeting. The first side's last layer is the meetings.
-    std::vector<std::vector<Layer>> layers_;
+    /// By side, the patterns that lead to a meeting.
+    std::vector<std::vector<PackedLayer>> layers_;
+    Layer meetings_;
     bool is_wide_ = false;
 };
 

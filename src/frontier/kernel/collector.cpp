@@ -81,9 +81,7 @@ void Collector::add_up(std::span<const Landing> landings, unsigned ends, Word gr
     if (least_weight == 0 && bits + std::bit_width(growth) <= most_short_bits && worth * 64 > scanned) {
         make_exact_room(short_sums_, ranks + 2 * loop_slack);
         make_exact_room(marks_, ranks / ranks_per_vector + loop_slack);
-        const bool has_marks = !any_dense && worth + rank_limit(8) < scanned;
-        return add_short(landings, ends, {on_cache_line(short_sums_.data()), has_marks ? marks_.data() : nullptr},
-                         writer);
+        return add_short(landings, ends, !any_dense && worth + rank_limit(8) < scanned, writer);
     }
     const unsigned digits = digits_for(bits);
     make_exact_room(long_sums_, ranks * digits);
@@ -93,7 +91,8 @@ void Collector::add_up(std::span<const Landing> landings, unsigned ends, Word gr
     add_long(landings, ends, digits, writer);
 }
 
-void Collector::add_short(std::span<const Landing> landings, unsigned ends, ShortSums sums, TileWriter& writer) {
+void Collector::add_short(std::span<const Landing> landings, unsigned ends, bool has_marks, TileWriter& writer) {
+    const ShortSums sums{on_cache_line(short_sums_.data()), has_marks ? marks_.data() : nullptr};
     std::uint32_t touched = 0;
     for (const Landing& landing : landings) {
         tuning_.loops->add_short(*landing.tile, *landing.map, maps_due_, landing.weight, sums.from(landing.base));

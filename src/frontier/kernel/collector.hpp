@@ -59,7 +59,7 @@ private:
 
     /// Appends the tiles of one slab to `made_`. No sum is over `growth` times the largest count.
     void add_up(std::span<const Landing> landings, unsigned ends, Word growth, TileWriter& writer);
-    void add_short(std::span<const Landing> landings, unsigned ends, ShortSums sums, TileWriter& writer);
+    void add_short(std::span<const Landing> landings, unsigned ends, bool has_marks, TileWriter& writer);
     void add_long(std::span<const Landing> landings, unsigned ends, unsigned digits, TileWriter& writer);
     std::span<std::uint32_t> ranks_in_use(std::size_t listed_words);
 

@@ -86,7 +86,9 @@ unsigned words_of(Count number) {
 
 EdgeUses edge_uses_in(const Context& context, const Halves& halves, const Part& part,
                       const std::function<void(double)>& on_progress) {
-    auto layers = Meetings(context, halves, part, first_fronts(context, 2)).live_layers(context);
+    std::vector<std::vector<Layer>> layers;
+    for (const auto& side : Meetings(context, halves, part, first_fronts(context, 2)).live_layers(context))
+        layers.push_back(unpacked(context, side));
     if (layers.front().back().empty()) return {};
 
     // A higher pattern has a lower complement, so the first side's n-th pattern meets the second's n-th from the end.

@@ -55,15 +55,6 @@ struct Plain {
         return loop(arguments...);
     }
 
-    static std::size_t images(Patterns patterns, PatternTest test, Pattern change, PatternTest bounds, Pattern* out) {
-        std::size_t size = 0;
-        for (const Pattern pattern : patterns) {
-            out[size] = pattern + change;
-            size += test(pattern) && bounds(pattern + change) ? 1 : 0;
-        }
-        return size;
-    }
-
     template <class Count>
     static void add_dense(const Tile& tile, const Count* counts, const RankMap& map, ShortSum weight, ShortSum* sums) {
         add_one_by_one(tile, counts, map.images(), weight, sums);
@@ -145,24 +136,6 @@ struct Avx2 : Plain {
         return _mm256_cvtepu8_epi32(_mm_loadu_si64(&kept_lanes[kept]));
     }
 
-    [[KTOUR_AVX2]] static std::size_t images(Patterns patterns, PatternTest test, Pattern change, PatternTest bounds,
-                                             Pattern* out) {
-        using Four [[gnu::vector_size(32)]] = Pattern;
-        Pattern* next = out;
-        const std::size_t whole = patterns.size() / 4 * 4;
-        for (std::size_t at = 0; at < whole; at += 4) {
-            const auto four = reinterpret_cast<Four>(load(&patterns[at]));
-            const Four sums = four + change;
-            Four misses{};
-            test.add_misses(four, misses);
-            bounds.add_misses(sums, misses);
-            const unsigned kept = flags_of(reinterpret_cast<__m256i>(misses == 0));
-            store(next, _mm256_permutevar8x32_epi32(reinterpret_cast<__m256i>(sums), order_of(kept)));
-            next += __builtin_popcount(kept) / 2;
-        }
-        return next - out + Plain::images(patterns.subspan(whole), test, change, bounds, next);
-    }
-
     template <class Count>
     [[KTOUR_AVX2]] static void add_dense(const Tile&, const Count* counts, const RankMap& map, ShortSum weight,
                                          ShortSum* sums) {
@@ -239,25 +212,6 @@ struct Avx512 : Avx2 {
             _mm512_maskz_extracti32x8_epi32(0xff, ored, 0) | _mm512_maskz_extracti32x8_epi32(0xff, ored, 1);
         const auto words = static_cast<Word>(half[0] | half[1] | half[2] | half[3]);
         return {states, static_cast<ShortSum>(words | words >> 32)};
-    }
-
-    [[KTOUR_AVX512]] static std::size_t images(Patterns patterns, PatternTest test, Pattern change, PatternTest bounds,
-                                               Pattern* out) {
-        using Eight [[gnu::vector_size(64)]] = Pattern;
-        Pattern* next = out;
-        for (std::size_t at = 0; at < patterns.size(); at += 8) {
-            const auto present = static_cast<__mmask8>(_bzhi_u32(0xff, std::min<std::size_t>(patterns.size() - at, 8)));
-            const auto eight = reinterpret_cast<Eight>(_mm512_maskz_loadu_epi64(present, &patterns[at]));
-            const auto sums = reinterpret_cast<__m512i>(eight + change);
-            Eight misses{};
-            test.add_misses(eight, misses);
-            bounds.add_misses(reinterpret_cast<Eight>(sums), misses);
-            const __mmask8 kept = _mm512_mask_testn_epi64_mask(present, reinterpret_cast<__m512i>(misses),
-                                                               reinterpret_cast<__m512i>(misses));
-            _mm512_storeu_si512(next, _mm512_mask_compress_epi64(sums, kept, sums));
-            next += __builtin_popcount(kept);
-        }
-        return next - out;
     }
 
     [[KTOUR_AVX512]] static std::size_t sift(ShortSum* sums, Vectors vectors, ShortSum* counts, ShortSum* ranks) {
@@ -400,7 +354,6 @@ template <class Set, unsigned most_ends = most_ends_in_lanes>
 template <class Set>
 constexpr Loops loops_for(std::string_view name) {
     return {name,
-            Set::images,
             Set::template run<find_links>,
             Set::template run<add_short<Set>>,
             Set::template run<add_long>,

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "frontier/kernel/diagram.hpp"
+#include "frontier/kernel/layer.hpp"
 #include "frontier/kernel/states.hpp"
 
 namespace ktour::frontier {
@@ -51,9 +51,6 @@ struct Loops {
     static std::span<const Loops> available();
 
     std::string_view name;
-
-    /// Writes `pattern + change` for the patterns that pass `test` and whose sums pass `bounds`. Returns how many.
-    std::size_t (*images)(Patterns patterns, PatternTest test, Pattern change, PatternTest bounds, Pattern* out);
 
     /// Calls LinkFinder::find(), which counts many bits.
     void (*find_links)(LinkFinder& finder, Patterns targets);

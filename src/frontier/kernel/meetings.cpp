@@ -16,7 +16,8 @@ Fronts first_fronts(const Context& context, std::size_t sweeps) {
 
 Front next_front(const Context& context, const Halves& halves, unsigned side, const Front& front, const Part& part) {
     const SweepStep& step = halves.steps(side)[front.steps];
-    Layer layer = successors(context, step, front.layer, halves.bounds(side, front.steps + 1, part));
+    const PatternTest bounds = halves.bounds(side, front.steps + 1, part);
+    Layer layer = unpacked(context, successors(context, step, packed(context, front.layer), bounds));
     LayerTally tally = advance(context, step, front.layer, front.tally, layer);
     return {front.steps + 1, std::move(layer), std::move(tally)};
 }
@@ -29,16 +30,18 @@ Meetings::Meetings(const Context& context, const Halves& halves, const Part& par
     }
     for (unsigned side = 0; side < fronts.size(); ++side) {
         auto& [first_step, layers] = diagrams_.emplace_back(Diagram{fronts[side]->steps});
-        layers.push_back(those_within(context, fronts[side]->layer, halves.bounds(side, first_step, part)));
+        layers.push_back(
+            those_within(context, packed(context, fronts[side]->layer), halves.bounds(side, first_step, part)));
         for (std::size_t step = first_step; step < halves.steps(side).size(); ++step) {
             layers.push_back(
                 successors(context, halves.steps(side)[step], layers.back(), halves.bounds(side, step + 1, part)));
         }
     }
-    const Patterns first = diagrams_.front().reachable.back();
-    const Patterns second = diagrams_.back().reachable.back();
+    const Layer first = unpacked(context, diagrams_.front().reachable.back());
+    const Layer other = fronts.size() == 1 ? Layer() : unpacked(context, diagrams_.back().reachable.back());
+    const Patterns second = fronts.size() == 1 ? first : other;
     const std::size_t tasks = context.tasks_for(first.size(), Context::least_indices_per_task);
-    patterns_ = gather_patterns(context, tasks, [&](std::size_t task, std::vector<Pattern>& found) {
+    patterns_ = gathered<Pattern>(context, tasks, [&](std::size_t task, std::vector<Pattern>& found) {
         // A higher pattern has a lower complement, and a cursor needs rising ones, so this goes backward. A reflected
         // complement is in no order at all, and needs a new cursor each time.
         const Patterns piece = piece_of(first, task, tasks);
@@ -82,12 +85,13 @@ std::vector<Layer> Meetings::last_layers(const Context& context, Patterns patter
     });
     std::vector<Layer> layers;
     if (!twins) layers.emplace_back(context.budget, patterns);
-    layers.push_back(twins ? sorted_layer(context, std::move(wanted)) : std::move(wanted));
+    if (twins) std::ranges::sort(wanted);
+    layers.push_back(std::move(wanted));
     return layers;
 }
 
-std::vector<Layer> Meetings::layers_ahead(const Context& context, unsigned side, const Front& front,
-                                          Patterns last) const {
+std::vector<PackedLayer> Meetings::layers_ahead(const Context& context, unsigned side, const Front& front,
+                                                Patterns last) const {
     const auto& [first_step, reachable] = diagrams_[side];
     const std::span<const SweepStep> steps = halves_.steps(side);
     if (front.steps > steps.size()) refuse_foreign_work();
@@ -99,14 +103,14 @@ std::vector<Layer> Meetings::layers_ahead(const Context& context, unsigned side,
     auto live =
         frontier::live_layers(context, steps.subspan(from), std::span(reachable).subspan(from - first_step), last);
     if (!is_checked) return live;
-    if (!std::ranges::equal(live.front(), front.layer)) refuse_foreign_work();
+    if (!std::ranges::equal(unpacked(context, live.front()), front.layer)) refuse_foreign_work();
     live.erase(live.begin());
     return live;
 }
 
-std::vector<std::vector<Layer>> Meetings::live_layers(const Context& context) const {
+std::vector<std::vector<PackedLayer>> Meetings::live_layers(const Context& context) const {
     const std::vector<Layer> last = last_layers(context, patterns_);
-    std::vector<std::vector<Layer>> sides;
+    std::vector<std::vector<PackedLayer>> sides;
     for (unsigned side = 0; side < diagrams_.size(); ++side) {
         const auto& [first_step, reachable] = diagrams_[side];
         sides.push_back(frontier::live_layers(context, halves_.steps(side).subspan(first_step), reachable, last[side]));
@@ -118,24 +122,25 @@ Count Meetings::count(const Context& context, Patterns patterns, Fronts& fronts,
                       const std::function<void(double)>& on_step) const {
     if (fronts.size() != diagrams_.size()) refuse_foreign_work();
     const std::vector<Layer> last = last_layers(context, patterns);
-    std::vector<std::vector<Layer>> ahead;
+    std::vector<std::vector<PackedLayer>> ahead;
     for (unsigned side = 0; side < fronts.size(); ++side)
         ahead.push_back(layers_ahead(context, side, *fronts[side], last[side]));
 
-    // Progress is measured in patterns. As a rough guess, the join takes as long as three of the last steps.
+    // Progress is measured in clusters. As a rough guess, the join takes as long as three of the last steps.
     constexpr std::size_t steps_per_join = 3;
     std::size_t done = 0;
-    std::size_t total = 1 + steps_per_join * last.back().size();
+    std::size_t total = 1 + (ahead.back().empty() ? 0 : steps_per_join * ahead.back().back().size());
     for (const auto& layers : ahead) {
-        for (const Layer& layer : layers) total += layer.size();
+        for (const PackedLayer& layer : layers) total += layer.size();
     }
 
     for (unsigned side = 0; side < fronts.size(); ++side) {
         auto& front = fronts[side];
-        for (Layer& layer : ahead[side]) {
+        for (PackedLayer& live : ahead[side]) {
+            done += live.size();
+            Layer layer = unpacked(context, std::exchange(live, {}));
             LayerTally tally = advance(context, halves_.steps(side)[front->steps], front->layer, front->tally, layer);
             front = std::make_shared<const Front>(Front{front->steps + 1, std::move(layer), std::move(tally)});
-            done += front->layer.size();
             on_step(static_cast<double>(done) / static_cast<double>(total));
         }
     }
@@ -151,13 +156,13 @@ Count Meetings::count_in_pieces(const Context& context, const Fronts& fronts,
     double total = 1;
     for (const unsigned side : {0U, 1U}) {
         auto& [first_step, layers] = diagrams_[side];
-        layers.back() = std::move(last[side]);
+        layers.back() = packed(context, std::exchange(last[side], {}));
         for (std::size_t at = layers.size() - 1; at-- > 0;) {
             total += static_cast<double>(layers[at + 1].size());
             layers[at] = predecessors(context, halves_.steps(side)[first_step + at], layers[at + 1], layers[at]);
         }
     }
-    const auto on_layer = [&](Patterns layer) {
+    const auto on_layer = [&](Clusters layer) {
         on_step(std::min((done += static_cast<double>(layer.size())) / total, 1.0));
     };
 
@@ -166,10 +171,10 @@ Count Meetings::count_in_pieces(const Context& context, const Fronts& fronts,
     Count sum;
     const auto meet = [&](const SharedFront& first, bool is_last) {
         auto& [first_step, layers] = diagrams_[1];
-        std::vector<Layer> live = is_last && first->layer.size() == patterns_.size()
-                                      ? std::move(layers)
-                                      : frontier::live_layers(context, halves_.steps(1).subspan(first_step), layers,
-                                                              last_layers(context, first->layer).back());
+        std::vector<PackedLayer> live = is_last && first->layer.size() == patterns_.size()
+                                            ? std::move(layers)
+                                            : frontier::live_layers(context, halves_.steps(1).subspan(first_step),
+                                                                    layers, last_layers(context, first->layer).back());
         PieceSweep{context, halves_.steps(1), 4 * cuts, on_layer}.run(
             fronts[1], live, [&](const SharedFront& second) { sum += joined(context, patterns_, *first, *second); });
     };

@@ -52,19 +52,21 @@ public:
     Count count_in_pieces(const Context& context, const Fronts& fronts, const std::function<void(double)>& on_step) &&;
 
     /// For each side, the layers from its front on, with only the patterns that lead to one of patterns().
-    std::vector<std::vector<Layer>> live_layers(const Context& context) const;
+    std::vector<std::vector<PackedLayer>> live_layers(const Context& context) const;
 
 private:
     struct Diagram {
         std::size_t first_step = 0;
-        std::vector<Layer> reachable;
+        std::vector<PackedLayer> reachable;
     };
 
     /// The pattern of the last sweep that completes one of the first.
     Pattern partner(Pattern pattern) const;
+    /// For each sweep, the patterns at the cut that these meetings need. Those of twins may repeat.
     std::vector<Layer> last_layers(const Context& context, Patterns patterns) const;
     /// A sweep's live layers after its front.
-    std::vector<Layer> layers_ahead(const Context& context, unsigned side, const Front& front, Patterns last) const;
+    std::vector<PackedLayer> layers_ahead(const Context& context, unsigned side, const Front& front,
+                                          Patterns last) const;
 
     /// The count of those of `patterns` that both fronts have, once they are at the cut.
     Count joined(const Context& context, Patterns patterns, const Front& first, const Front& second) const;

@@ -27,8 +27,8 @@ SharedFront front_of(const Context& context, std::size_t steps, Patterns layer, 
 /// Adds up the pieces of one layer, and passes their sum on whenever it takes too much of the memory.
 class Gatherer {
 public:
-    Gatherer(const Context& context, Patterns layer, Sink sink)
-        : context_(context), layer_(context.budget, layer), sink_(std::move(sink)) {}
+    Gatherer(const Context& context, Clusters layer, Sink sink)
+        : context_(context), layer_(unpacked(context, layer)), sink_(std::move(sink)) {}
 
     void add(SharedFront piece) {
         if (states_.empty()) states_ = {context_.budget, layer_.size()};
@@ -132,7 +132,7 @@ std::optional<IdleSlot> idlest_slot(Patterns layer, std::span<const SweepStep> s
 /// What is left of a sweep, or of its stretch up to a gatherer.
 struct Leg {
     /// The live patterns after each step. A front that is whole has them all, and uses them up.
-    std::span<Layer> ahead;
+    std::span<PackedLayer> ahead;
     const Sink& sink;
     /// Whether the sink adds up the pieces.
     bool is_gathered;
@@ -156,12 +156,15 @@ public:
             if (has_failed) throw OutOfRoom();
             try {
                 const SweepStep& step = sweep_.steps[front->steps];
-                Layer own = leg.is_whole ? Layer() : successors_among(context_, step, front->layer, leg.ahead.front());
-                Layer& layer = leg.is_whole ? leg.ahead.front() : own;
+                PackedLayer own =
+                    leg.is_whole ? PackedLayer()
+                                 : successors_among(context_, step, packed(context_, front->layer), leg.ahead.front());
+                PackedLayer& live = leg.is_whole ? leg.ahead.front() : own;
+                Layer layer = unpacked(context_, live);
                 LayerTally tally = advance(context_, step, front->layer, front->tally, layer);
                 front = std::make_shared<const Front>(Front{front->steps + 1, std::move(layer), std::move(tally)});
                 leg.ahead = leg.ahead.subspan(1);
-                sweep_.on_step(front->layer);
+                sweep_.on_step(std::exchange(live, {}));
             } catch (const OutOfRoom&) {
                 has_failed = true;
             }
@@ -196,14 +199,14 @@ private:
 
     /// After how many steps, and at least after `least`, the front would fit in so many bytes even if it had every
     /// pairing. More than there are if it never would.
-    std::size_t steps_until_fit(const Front& front, std::span<const Layer> ahead, std::size_t least,
+    std::size_t steps_until_fit(const Front& front, std::span<const PackedLayer> ahead, std::size_t least,
                                 std::uint64_t room) const {
         const std::uint64_t most_ranks = room / bytes_for(std::max(front.tally.bits(), most_short_bits));
-        Layer layer(context_.budget, front.layer);
+        PackedLayer layer = packed(context_, front.layer);
         for (std::size_t at = 0; at < ahead.size(); ++at) {
             layer = successors_among(context_, sweep_.steps[front.steps + at], layer, ahead[at]);
             Wide ranks = 0;
-            for (const Pattern pattern : layer) ranks += rank_limit(loose_ends(pattern));
+            for (const Pattern pattern : unpacked(context_, layer)) ranks += rank_limit(loose_ends(pattern));
             if (at + 1 >= least && ranks <= most_ranks) return at + 1;
         }
         return ahead.size() + 1;
@@ -242,23 +245,25 @@ std::uint64_t Front::bytes() const {
     return total;
 }
 
-void PieceSweep::run(const SharedFront& front, std::span<Layer> layers, const Sink& sink, bool is_gathered) const {
+void PieceSweep::run(const SharedFront& front, std::span<PackedLayer> layers, const Sink& sink,
+                     bool is_gathered) const {
     // Most of the front's patterns may lead nowhere.
-    const Patterns first = layers.front();
+    Layer first = unpacked(context, layers.front());
     SharedFront live = front_of(context, front->steps, first, {front}, [&](std::size_t at) {
         return front->tally.states[Cursor(front->layer).find(first[at]).value()];
     });
+    first = {};
     PieceSweeper(*this).run(std::move(live), {layers.subspan(1), sink, is_gathered, true});
 }
 
-void PieceSweep::gather(const SharedFront& front, std::span<Layer> layers,
+void PieceSweep::gather(const SharedFront& front, std::span<PackedLayer> layers,
                         const std::function<void(SharedFront, bool)>& sink) const {
     bool is_last = false;
     Gatherer gatherer(context, layers.back(), [&](SharedFront sum) { sink(std::move(sum), is_last); });
     run(
         front, layers, [&](SharedFront piece) { gatherer.add(std::move(piece)); }, true);
     is_last = true;
-    for (Layer& layer : layers) layer = {};
+    for (PackedLayer& layer : layers) layer = {};
     gatherer.flush();
 }
 

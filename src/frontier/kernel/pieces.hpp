@@ -12,6 +12,7 @@
 #include <memory>
 #include <vector>
 
+#include "frontier/kernel/diagram.hpp"
 #include "frontier/kernel/tally.hpp"
 
 namespace ktour::frontier {
@@ -35,10 +36,10 @@ struct PieceSweep {
 
     /// Takes a front through some live layers, of which the first is its own, and uses them up. It hands `sink` pieces
     /// whose sum is the last layer. Throws OutOfRoom if even the smallest pieces do not fit.
-    void run(const SharedFront& front, std::span<Layer> layers, const Sink& sink, bool is_gathered = false) const;
+    void run(const SharedFront& front, std::span<PackedLayer> layers, const Sink& sink, bool is_gathered = false) const;
 
     /// The same, in as few pieces as there is room for. The sink is also told if no other can follow.
-    void gather(const SharedFront& front, std::span<Layer> layers,
+    void gather(const SharedFront& front, std::span<PackedLayer> layers,
                 const std::function<void(SharedFront, bool is_last)>& sink) const;
 
     const Context& context;
@@ -47,7 +48,7 @@ struct PieceSweep {
     /// As in Tuning.
     unsigned repeating_cuts;
     /// Hears of each layer that has been made.
-    std::function<void(Patterns)> on_step;
+    std::function<void(Clusters)> on_step;
 };
 
 }  // namespace ktour::frontier

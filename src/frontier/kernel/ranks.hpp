@@ -32,11 +32,9 @@ constexpr unsigned ranks_per_vector = 16;
 constexpr Rank no_pairing = ranks_per_vector - 1;
 
 /// All ranks of so many ends are below this: 1, 1, 3, 16, 7 * 16, 9 * 7 * 16 and so on.
-constexpr Rank rank_limit(unsigned ends) {
-    constexpr std::array<Rank, 13> by_paths = {1,      1,       3,        16,        112,         1008,        11088,
-                                               144144, 2162160, 36756720, 698377680, 14665931280, 337316419440};
-    return by_paths[ends / 2];
-}
+inline constexpr std::array<Rank, 13> rank_limits = {
+    1, 1, 3, 16, 112, 1008, 11088, 144144, 2162160, 36756720, 698377680, 14665931280, 337316419440};
+constexpr Rank rank_limit(unsigned ends) { return rank_limits[ends / 2]; }
 
 constexpr unsigned tile_ends = 12;
 constexpr Rank tile_ranks = rank_limit(tile_ends);

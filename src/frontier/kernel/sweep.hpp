@@ -3,7 +3,7 @@
 // this order:
 //
 //   sweep.hpp     a pattern holds the degrees of the frontier's vertices, and a step decides some edges
-//   diagram.hpp   the patterns that occur after each step
+//   diagram.hpp   the patterns that occur after each step; layer.hpp stores them
 //   pairing.hpp   which loose ends are joined; ranks.hpp numbers the ways
 //   states.hpp    how the counts of a pattern's pairings are stored
 //   tally.hpp     takes them through a step; collector.hpp and loops.hpp are its hot loops
@@ -72,23 +72,16 @@ class PatternTest {
 public:
     void require(VertexSlot slot, int least, int most);
 
-    bool operator()(Pattern pattern) const {
-        Pattern misses = 0;
-        add_misses(pattern, misses);
-        return misses == 0;
-    }
+    bool operator()(Pattern pattern) const { return misses(pattern) == 0; }
 
     /// Whether every pattern from `low` to `high` fails, in the top slots that they all share.
     bool rules_out(Pattern low, Pattern high) const {
-        Pattern misses = 0;
-        add_misses(low, misses);
-        return (std::bit_width(misses) + 1) / 2 > (std::bit_width(low ^ high) + 1) / 2;
+        return (std::bit_width(misses(low)) + 1) / 2 > (std::bit_width(low ^ high) + 1) / 2;
     }
 
-    /// Sets a bit for each bound that is not met, of one pattern or of a vector of them.
-    template <class Words>
-    [[gnu::always_inline]] void add_misses(const Words& patterns, Words& misses) const {
-        misses |= ((patterns & mask_) ^ wanted_) | (nonzero_ & ~(patterns | patterns >> 1));
+    /// Has a bit in each slot whose bound is not met.
+    Pattern misses(Pattern pattern) const {
+        return ((pattern & mask_) ^ wanted_) | (nonzero_ & ~(pattern | pattern >> 1));
     }
 
 private:

@@ -100,14 +100,9 @@ public:
 
     /// For a batch of rising patterns, beyond those of the call before.
     [[gnu::always_inline]] void find(Patterns targets) {
-        // Each pattern carries its index in slots that no frontier is wide enough to use.
-        constexpr unsigned index_shift = 56;
-        constexpr Pattern pattern_mask = (Pattern{1} << index_shift) - 1;
-        std::array<Pattern, batch> marked;
-        std::array<Pattern, batch + loop_slack> sources;
         std::array<std::size_t, batch> places;
+        std::array<std::size_t, batch> linked;
         for (std::size_t at = 0; at < targets.size(); ++at) {
-            marked[at] = targets[at] | at << index_shift;
             by_paths_[loose_ends(targets[at]) / 2] |= Word{1} << at;
             sizes_[at] = 0;
         }
@@ -115,28 +110,29 @@ public:
         const std::size_t choices = step_.choices.size();
         for (std::size_t index = 0; index < choices; ++index) {
             const EdgeChoice choice = step_.choices[index];
-            const std::size_t count =
-                loops_.images({marked.data(), targets.size()}, choice.after, 0 - choice.change, {}, sources.data());
+            // Which patterns pass is as good as random, so they are marked first, in a loop that has no branch.
+            Word passing = 0;
+            for (std::size_t at = 0; at < targets.size(); ++at) passing |= Word{choice.after(targets[at])} << at;
             std::size_t found = 0;
             std::size_t place = places_[index];
-            for (const Pattern source : std::span(sources).first(count)) {
-                place = first_not_below(before, place, source & pattern_mask);
+            for (; passing != 0; passing &= passing - 1) {
+                const Pattern source = targets[linked[found] = std::countr_zero(passing)] - choice.change;
+                place = first_not_below(before, place, source);
                 if (place == before.size()) break;
                 __builtin_prefetch(&from_.states[place]);
                 places[found] = place;
-                sources[found] = source;
-                found += before[place] == (source & pattern_mask) ? 1 : 0;
+                found += before[place] == source ? 1 : 0;
             }
             places_[index] = place;
             for (std::size_t link = 0; link < found; ++link) {
-                const std::size_t at = sources[link] >> index_shift;
+                const std::size_t at = linked[link];
                 StepLink& made = links_[at * choices + sizes_[at]++];
                 made.states = from_.states[places[link]];
                 from_.states[places[link]].prefetch();
                 made.weight = choice.weight;
                 made.choice = static_cast<std::uint32_t>(index);
                 made.source = places[link];
-                made.splice = Splice::of(choice, sources[link] & pattern_mask);
+                made.splice = Splice::of(choice, before[places[link]]);
                 // The path that finishes the tour may close its cycle, and leaves the only pairing as it is.
                 if (targets[at] == step_.finished) made.splice = {};
             }

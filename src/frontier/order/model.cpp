@@ -12,7 +12,7 @@ namespace {
 /// Which kind of piece the graph is like. The majority of its moves decides, because a board that is folded in half has
 /// a few long moves along its seam, whatever the piece.
 Fit::Growth growth_of(const Graph& graph, const Fit& fit) {
-    if (!graph.is_laid_out) return is_planar(graph) ? fit.wazir : fit.leaper;
+    if (!graph.is_laid_out) return is_planar(graph, graph.edges) ? fit.wazir : fit.leaper;
     std::size_t moves = 0;
     std::size_t short_moves = 0;
     std::size_t diagonal_moves = 0;

@@ -38,13 +38,12 @@ std::unique_ptr<Budget::Allocation> Budget::reuse_or_pay(std::size_t bytes) {
         peak_ = std::max(peak_.load(), leased_ += block->bytes);
         return block;
     };
-    // Very large blocks seldom come in one size twice, so one that is larger by half will do while a quarter of the
-    // budget is free. These shares, and the eighth below, are by judgement: they trade memory for fresh pages.
-    const bool may_be_larger = bytes > usual_block && used_ < limit_ / 4 * 3;
+    // A spare may be larger than the request by an eighth for each eighth of the budget that is free. That halves the
+    // fresh pages of all of 8x8.
+    const std::uint64_t eighths = (limit() - std::min(limit(), used_)) / (limit() / 8 + 1);
     if (const auto kept = spares_.lower_bound(bytes);
-        kept != spares_.end() && kept->first <= bytes + (may_be_larger ? bytes / 2 : 0)) {
+        kept != spares_.end() && kept->first <= bytes + bytes / 8 * eighths)
         return leased(std::move(spares_.extract(kept).mapped()));
-    }
     // Spares of sizes that no longer occur must not pile up: they raised the peak of all of 8x8 from 2 to 2.6 GiB.
     const std::uint64_t most = std::max(peak_.load(), leased_ + bytes);
     drop_spares_over(std::max(std::min(limit(), most + most / 8), bytes) - bytes);

@@ -131,7 +131,11 @@ struct Avx2 : Plain {
     [[KTOUR_AVX2]] static __m128i load_half(const void* from) {
         return _mm_loadu_si128(static_cast<const __m128i*>(from));
     }
-    [[KTOUR_AVX2]] static unsigned flags_of(__m256i flags) { return _mm256_movemask_ps(_mm256_castsi256_ps(flags)); }
+    [[KTOUR_AVX2]] static __m256i zeros_of(__m256i some) { return _mm256_cmpeq_epi32(some, _mm256_setzero_si256()); }
+    [[KTOUR_AVX2]] static ShortSum all_ored(__m256i some) {
+        const auto words = static_cast<Word>(some[0] | some[1] | some[2] | some[3]);
+        return static_cast<ShortSum>(words | words >> 32);
+    }
     [[KTOUR_AVX2]] static __m256i order_of(unsigned kept) {
         return _mm256_cvtepu8_epi32(_mm_loadu_si64(&kept_lanes[kept]));
     }
@@ -153,13 +157,26 @@ struct Avx2 : Plain {
         }
     }
 
+    [[KTOUR_AVX2]] static std::pair<unsigned, ShortSum> survey(const ShortSum* sums, Vectors vectors) {
+        unsigned zero_bytes = 0;
+        __m256i ored = _mm256_setzero_si256();
+        for (const std::size_t vector : vectors) {
+            const __m256i low = load(sums + 2 * vector * lanes);
+            const __m256i high = load(sums + (2 * vector + 1) * lanes);
+            const __m256i zeros = _mm256_packs_epi32(zeros_of(low), zeros_of(high));
+            zero_bytes += __builtin_popcount(_mm256_movemask_epi8(zeros));
+            ored |= low | high;
+        }
+        return {vectors.size() * ranks_per_vector - zero_bytes / 2, all_ored(ored)};
+    }
+
     [[KTOUR_AVX2]] static std::size_t sift(ShortSum* sums, Vectors vectors, ShortSum* counts, ShortSum* ranks) {
         std::size_t next = 0;
         for (const std::size_t vector : vectors) {
             for (const std::size_t rank : {2 * vector * lanes, (2 * vector + 1) * lanes}) {
                 const __m256i some = load(sums + rank);
                 store(sums + rank, _mm256_setzero_si256());
-                const unsigned kept = flags_of(_mm256_cmpeq_epi32(some, _mm256_setzero_si256())) ^ 0xff;
+                const unsigned kept = _mm256_movemask_ps(_mm256_castsi256_ps(zeros_of(some))) ^ 0xff;
                 store(counts + next, _mm256_permutevar8x32_epi32(some, order_of(kept)));
                 store(ranks + next, _mm256_add_epi32(order_of(kept), _mm256_set1_epi32(static_cast<int>(rank))));
                 next += __builtin_popcount(kept);
@@ -210,8 +227,7 @@ struct Avx512 : Avx2 {
         }
         const __m256i half =
             _mm512_maskz_extracti32x8_epi32(0xff, ored, 0) | _mm512_maskz_extracti32x8_epi32(0xff, ored, 1);
-        const auto words = static_cast<Word>(half[0] | half[1] | half[2] | half[3]);
-        return {states, static_cast<ShortSum>(words | words >> 32)};
+        return {states, all_ored(half)};
     }
 
     [[KTOUR_AVX512]] static std::size_t sift(ShortSum* sums, Vectors vectors, ShortSum* counts, ShortSum* ranks) {

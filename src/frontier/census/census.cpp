@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <ranges>
 #include <unordered_map>
 
 #include "board/graph/group.hpp"
@@ -66,8 +65,10 @@ Census::Census(const Graph& graph, const Order& order, const Rules& rules, Aim a
     try {
         layers_ = Meetings(space_.context, halves_, {}, first_fronts(space_.context, 2)).live_layers(space_.context);
         meetings_ = unpacked(space_.context, layers_[0].back());
-        for (const Clusters layer : layers_ | std::views::join)
-            is_wide_ |= std::ranges::any_of(unpacked(space_.context, layer), needs_wide, loose_ends);
+        for (const auto& side : layers_) {
+            for (const Clusters layer : side)
+                is_wide_ |= std::ranges::any_of(unpacked(space_.context, layer), needs_wide, loose_ends);
+        }
     } catch (const OutOfRoom&) {
         refuse_for_memory(run);
     }
